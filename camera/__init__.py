@@ -1,0 +1,1 @@
+"""Frames in: image files, replay and the simulated line."""

@@ -1,0 +1,94 @@
+"""Finds, decodes and writes image files."""
+
+import io
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+import simplejpeg
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+"""Height x width x 3, blue first."""
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff")
+MAX_PIXELS = 100_000_000
+MAX_FILE_BYTES = 1 << 30
+
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF")
+_EXIF_ORIENTATION = 0x0112
+_UPRIGHT = {  # EXIF orientation: (swap the axes, then step down the rows, step along the columns)
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+class ImageError(Exception):
+    """A file is not a whole, readable image. The message gives the cause."""
+
+
+def list_images(path: Path) -> list[Path]:
+    """The images in and below a folder, in name order. Any other path stands for itself."""
+    if not path.is_dir():
+        return [path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in SUFFIXES and not file.name.startswith("._") and not file.is_dir()
+    )
+
+
+def read_image(path: Path) -> Image:
+    """Decodes a file to 8-bit BGR, the right way up. Alpha is dropped; 16 bits keep the top 8."""
+    try:
+        size = path.stat().st_size
+        if size == 0:
+            raise ImageError("the file is empty")
+        if size > MAX_FILE_BYTES:
+            raise ImageError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise ImageError(f"the file cannot be read: {error.strerror}") from error
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _decode(data)
+    except PIL.UnidentifiedImageError as error:
+        raise ImageError("not a JPEG, PNG, BMP or TIFF image") from error
+    except PIL.Image.DecompressionBombError as error:
+        raise _too_large() from error
+    except (OSError, ValueError, SyntaxError, TypeError, cv2.error) as error:
+        raise ImageError(f"the image is truncated or damaged: {error}") from error
+
+
+def encode_jpeg(image: Image, quality: int = 90) -> bytes:
+    return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(image), quality, "BGR", "420"))
+
+
+def _too_large() -> ImageError:
+    return ImageError(f"the image is larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def _decode(data: bytes) -> Image:
+    header = PIL.Image.open(io.BytesIO(data), formats=_FORMATS)
+    if header.width * header.height > MAX_PIXELS:
+        raise _too_large()
+    if header.format in ("JPEG", "MPO"):
+        # OpenCV and Pillow paint over damage in a JPEG; libjpeg-turbo's strict mode reports it.
+        image: Image = simplejpeg.decode_jpeg(data, "BGR", strict=True)
+        swap, down, along = _UPRIGHT.get(header.getexif().get(_EXIF_ORIENTATION, 1), (False, 1, 1))
+        return np.ascontiguousarray((image.swapaxes(0, 1) if swap else image)[::down, ::along])
+    if getattr(header, "is_animated", False):
+        raise ImageError("the file holds several images; save each as a file of its own")
+    if header.mode in ("F", "I"):
+        raise ImageError("signed and 32-bit pixels are not supported; save with 8 or 16 bits")
+    decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_BGR)
+    if decoded is None:
+        raise ImageError("the image is truncated or damaged")
+    return np.asarray(decoded, np.uint8)

@@ -1,0 +1,1 @@
+"""A procedurally rendered line whose defects are known."""
