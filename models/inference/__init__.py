@@ -1,0 +1,1 @@
+"""From a frame to merged detections, on the CPU or a CUDA GPU."""

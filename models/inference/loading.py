@@ -1,0 +1,207 @@
+"""Opens a model file of any kind on the fastest path that agrees with its float model.
+
+Heavy libraries are imported where they are needed: the CPU path runs without PyTorch, and the
+CUDA path without OpenVINO or OpenCV.
+"""
+
+import ctypes
+import hashlib
+import io
+import logging
+import os
+import sys
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from models.errors import DetectionError, ModelError
+from models.inference.backend import Backend, read_cells
+from models.inference.detector import Detector
+from models.inference.manifest import Manifest
+from models.inference.model_file import MAX_BYTES, ModelFile
+from models.inference.probe import Probe
+
+if TYPE_CHECKING:
+    import openvino as ov
+    from torch import nn
+
+STARTER_MODEL = Path(__file__).parents[1] / "weights" / "starter.alusight"
+DEVICES = ("auto", "cpu", "cuda")
+
+_Paths = dict[str, Callable[[], Backend]]
+"""Ways to run a model, by name, the fastest first."""
+_Opened = tuple[Manifest, Probe, _Paths]
+
+_log = logging.getLogger(__name__)
+
+
+def load_detector(path: str | os.PathLike[str] | None = None, device: str = "auto") -> Detector:
+    """Loads an Alusight model, Ultralytics `.pt` weights or ONNX; by default, the starter model.
+
+    `device` is `auto` (the GPU where there is one), `cpu` or `cuda`. Raises `ModelError`.
+    """
+    file = STARTER_MODEL if path is None else Path(path)
+    notices: list[str] = []
+    on_gpu = use_gpu(device, notices)
+    try:
+        data = _read(file)
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            manifest, probe, paths = _open_archive(data, on_gpu)
+        else:
+            manifest, probe, paths = _open_onnx(data)
+            if device == "cuda":
+                raise ValueError("ONNX runs on the CPU only")
+            if on_gpu:
+                notices.append("The GPU is not used: ONNX runs on the CPU only.")
+        _check_scores(probe, manifest)
+        backend = _first_agreeing(paths, probe, notices)
+    except Exception as error:  # each parser has its own exceptions for a file that it cannot take
+        cause = (
+            error.strerror if isinstance(error, OSError) and error.strerror else _one_line(error)
+        )
+        raise ModelError(f"cannot load the model {file}: {cause}") from error
+    for notice in notices:
+        _log.warning(notice)
+    model = f"{file.name} ({hashlib.sha256(data).hexdigest()[:12]})"
+    return Detector(manifest, backend, model, tuple(notices))
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:300] or type(error).__name__
+
+
+def use_gpu(device: str, notices: list[str]) -> bool:
+    """Resolves `auto`, and adds to `notices` if a card must go unused."""
+    if device not in DEVICES:
+        raise ModelError(f"the device must be one of {', '.join(DEVICES)}, not {device!r}")
+    if device == "cpu" or (device == "auto" and not _has_nvidia_card()):
+        return False
+    import torch
+
+    if torch.cuda.is_available():
+        return True
+    cause = f"PyTorch {torch.__version__} finds no CUDA device"
+    if device == "cuda":
+        raise ModelError(f"the device 'cuda' was asked for, but {cause}")
+    notices.append(
+        f"The NVIDIA card is not used: {cause}. Install a CUDA build that suits its driver."
+    )
+    return False
+
+
+def _has_nvidia_card() -> bool:
+    """Asks the driver, which takes milliseconds where importing PyTorch takes seconds."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return bool(driver.cuInit(0) == 0)
+
+
+def _read(file: Path) -> bytes:
+    if file.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
+    return file.read_bytes()
+
+
+def _open_archive(data: bytes, on_gpu: bool) -> _Opened:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MiB")
+        if ModelFile.is_in(archive):
+            return _open_ours(ModelFile.read(archive), on_gpu)
+    return _open_stock(data, on_gpu)
+
+
+def _open_ours(model: ModelFile, on_gpu: bool) -> _Opened:
+    manifest = model.manifest
+    if manifest.arch != "alunet":
+        raise ValueError(f"its architecture {manifest.arch!r} is unknown to this Alusight")
+
+    def network() -> "nn.Module":
+        from safetensors.torch import load
+
+        from models.networks.alunet import AluNet
+
+        built = AluNet(len(manifest.classes))
+        built.load_state_dict(load(model.weights))
+        return built
+
+    if on_gpu:
+        return manifest, model.probe, _gpu_paths(network())
+    from models.inference.cpu import CpuBackend, read_graph
+
+    def converted() -> Backend:
+        from models.inference.conversion import to_graph
+
+        return CpuBackend(to_graph(network(), manifest.tile_px), "FP32")
+
+    graph = read_graph(model.cpu_xml, model.cpu_bin)
+    if graph.output().shape[1] != 4 + len(manifest.classes):
+        raise ValueError("its classes do not match its network")
+    stored = partial(CpuBackend, graph, manifest.cpu_precision)
+    paths: _Paths = {f"The stored {manifest.cpu_precision} graph": stored, "FP32": converted}
+    return manifest, model.probe, paths
+
+
+def _open_stock(data: bytes, on_gpu: bool) -> _Opened:
+    from models.inference.cuda import CudaBackend
+    from models.networks.stock import read_stock
+
+    network, manifest = read_stock(data)
+    probe = Probe.answered_by(CudaBackend(network, "cpu", fast=False), manifest.tile_px)
+    if on_gpu:
+        return manifest, probe, _gpu_paths(network)
+    from models.inference.conversion import to_graph
+
+    return manifest, probe, _float_cpu_paths(to_graph(network, manifest.tile_px))
+
+
+def _open_onnx(data: bytes) -> _Opened:
+    from models.inference.cpu import CpuBackend
+    from models.inference.onnx_file import read_onnx
+
+    graph, read, manifest = read_onnx(data)
+    reference = CpuBackend(graph, "FP32", read)
+    # A ranking reorders with every rounding, so bf16 could not be checked against it.
+    paths = _float_cpu_paths(graph) if read is read_cells else {}
+    paths["FP32"] = lambda: reference
+    return manifest, Probe.answered_by(reference, manifest.tile_px), paths
+
+
+def _gpu_paths(network: "nn.Module") -> _Paths:
+    from models.inference.cuda import CudaBackend
+
+    return {
+        "FP16": partial(CudaBackend, network, "cuda", fast=True),
+        "FP32": partial(CudaBackend, network, "cuda", fast=False),
+    }
+
+
+def _float_cpu_paths(graph: "ov.Model") -> _Paths:
+    from models.inference.cpu import CpuBackend, has_bf16
+
+    precisions = ["BF16", "FP32"] if has_bf16() else ["FP32"]
+    return {precision: partial(CpuBackend, graph, precision) for precision in precisions}
+
+
+def _check_scores(probe: Probe, manifest: Manifest) -> None:
+    answer = probe.expected
+    if not len(answer) or answer.score.max() > 1 or answer.class_id.max() >= len(manifest.classes):
+        raise ValueError("its output is not boxes with scores from 0 to 1 for its classes")
+
+
+def _first_agreeing(paths: _Paths, probe: Probe, notices: list[str]) -> Backend:
+    problem = None
+    for name, make in paths.items():
+        try:
+            backend = make()
+            problem = probe.disagreement(backend)
+        except (RuntimeError, DetectionError) as error:
+            problem = _one_line(error)
+        if problem is None:
+            return backend
+        notices.append(f"{name} is not used, as it disagrees with the float model: {problem}.")
+    raise ValueError(f"it fails its own probe frame: {problem}")

@@ -1,0 +1,68 @@
+"""What a model says about itself, beside its weights."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+FORMAT_VERSION = 1
+STOCK_THRESHOLD = 0.25
+_TILE_PX = range(64, 2049, 32)
+
+
+@dataclass(frozen=True)
+class Views:
+    """Which view is trusted for which boxes, by their long side as a share of the frame's.
+
+    The whole view's boxes count from `whole_from`. Beyond `tiles_to`, a box joined from tiles gives
+    way where the whole view reports the same defect; what only tiles can see is never dropped.
+    """
+
+    whole_from: float = 0.05
+    tiles_to: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.whole_from <= self.tiles_to <= 1:
+            raise ValueError("the views must satisfy 0 <= whole_from <= tiles_to <= 1")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    arch: str
+    classes: list[str]
+    tile_px: int
+    thresholds: list[float]
+    """The score from which a detection is a defect, for each class."""
+    views: Views = Views()
+    cpu_precision: str = "FP32"
+    scores: dict[str, Any] = field(default_factory=dict)
+    """How the model was trained, and what it scored on the frames set aside."""
+
+    def __post_init__(self) -> None:
+        named = isinstance(self.classes, list) and all(isinstance(c, str) for c in self.classes)
+        if not named or not self.classes:
+            raise ValueError("the classes must be a list of names")
+        if not isinstance(self.tile_px, int) or self.tile_px not in _TILE_PX:
+            raise ValueError(f"the input size {self.tile_px} is not a multiple of 32 in 64 to 2048")
+        if len(self.thresholds) != len(self.classes):
+            raise ValueError("there must be one threshold for each class")
+        if not all(math.isfinite(t) and 0 < t < 1 for t in self.thresholds):
+            raise ValueError("thresholds must lie between 0 and 1")
+
+    @staticmethod
+    def untuned(arch: str, classes: list[str], tile_px: int) -> "Manifest":
+        return Manifest(arch, classes, tile_px, [STOCK_THRESHOLD] * len(classes))
+
+    @staticmethod
+    def from_json(text: bytes) -> "Manifest":
+        fields = dict(json.loads(text))
+        version = fields.pop("format_version", None)
+        if version != FORMAT_VERSION:
+            raise ValueError(
+                f"its format is version {version}; this Alusight reads {FORMAT_VERSION}"
+            )
+        return Manifest(views=Views(**fields.pop("views")), **fields)
+
+    def to_json(self) -> str:
+        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        return json.dumps(fields, indent=2, ensure_ascii=False)

@@ -1,0 +1,55 @@
+"""Alusight's model file: one zip archive of plain data. docs/models.md gives the format."""
+
+import io
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.detections import Detections
+from models.inference.manifest import Manifest
+from models.inference.probe import Probe
+
+MAX_BYTES = 1 << 30
+_MANIFEST = "model.json"
+_BLOBS = ("weights.safetensors", "cpu.xml", "cpu.bin")
+_PROBE = ("probe/image.npy", "probe/xyxy.npy", "probe/score.npy", "probe/class_id.npy")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    manifest: Manifest
+    weights: bytes
+    cpu_xml: bytes
+    cpu_bin: bytes
+    probe: Probe
+
+    @staticmethod
+    def is_in(archive: zipfile.ZipFile) -> bool:
+        return _MANIFEST in archive.namelist()
+
+    @staticmethod
+    def read(archive: zipfile.ZipFile) -> "ModelFile":
+        manifest = Manifest.from_json(archive.read(_MANIFEST))
+        weights, cpu_xml, cpu_bin = map(archive.read, _BLOBS)
+        image, *columns = (np.load(io.BytesIO(archive.read(name))) for name in _PROBE)
+        if image.shape != (manifest.tile_px, manifest.tile_px, 3):
+            raise ValueError("its probe frame does not match its input size")
+        if not all(np.isfinite(column).all() for column in columns):
+            raise ValueError("its probe output is not finite")
+        return ModelFile(manifest, weights, cpu_xml, cpu_bin, Probe(image, Detections.of(*columns)))
+
+    def write(self, path: Path) -> None:
+        """Replaces `path` in one step, so a station never reads half a file."""
+        draft = path.with_name(path.name + ".part")
+        expected = self.probe.expected
+        arrays = (self.probe.image, expected.xyxy, expected.score, expected.class_id)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(_MANIFEST, self.manifest.to_json())
+            for name, blob in zip(_BLOBS, (self.weights, self.cpu_xml, self.cpu_bin), strict=True):
+                archive.writestr(name, blob, zipfile.ZIP_STORED)  # weights hardly compress
+            for name, array in zip(_PROBE, arrays, strict=True):
+                with archive.open(name, "w") as member:
+                    np.save(member, np.asarray(array))
+        draft.replace(path)

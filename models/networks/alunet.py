@@ -1,0 +1,81 @@
+"""alunet: a pretrained MobileNetV4 under a thin, dense head."""
+
+import math
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+STRIDE = 8
+REACH_UNIT_PX = 16
+_MAX_LOG_REACH = 4.5
+
+
+def _conv(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+def _separable(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(_conv(inputs, inputs, 3, groups=inputs), _conv(inputs, outputs))
+
+
+class AluNet(nn.Module):
+    """Convolutions, additions and ReLU only, all of which run in INT8.
+
+    Every 8 x 8 cell gives a score per class and the reach from its centre to the four sides of
+    the defect that it lies on:  reach_px = 16 (exp(r) - 1).  A reach can be negative, because a
+    speck may be smaller than a cell and miss its centre.
+    """
+
+    def __init__(self, class_count: int, pretrained: bool = False) -> None:
+        super().__init__()
+        backbone = timm.create_model(BACKBONE, pretrained=pretrained)
+        blocks = backbone.get_submodule("blocks")
+        assert isinstance(blocks, nn.Sequential)
+        self.backbone = nn.ModuleList(
+            [
+                nn.Sequential(*map(backbone.get_submodule, ("conv_stem", "bn1")), *blocks[:2]),
+                blocks[2],
+                blocks[3],
+            ]
+        )
+        if pretrained:
+            # ImageNet's scaling goes into the stem, so that 8-bit pixels feed it directly. The
+            # batch norm behind it absorbs the mean.
+            deviation = torch.tensor(timm.data.IMAGENET_DEFAULT_STD).view(1, 3, 1, 1)
+            backbone.get_parameter("conv_stem.weight").data /= deviation
+        self.from_32, self.from_16, self.from_8 = _conv(128, 96), _conv(96, 96), _conv(64, 48)
+        self.mix_16 = nn.Sequential(_separable(96, 96), _separable(96, 48))
+        self.mix_8 = nn.Sequential(_separable(48, 48), _separable(48, 48))
+        self.logits = nn.Conv2d(48, class_count, 1)
+        self.log_reach = nn.Conv2d(48, 4, 1)
+        nn.init.constant_(self.get_parameter("logits.bias"), -math.log(200))
+        nn.init.constant_(self.get_parameter("log_reach.bias"), 1.5)
+
+    def cells(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
+        """(B, 3, H, W) to class logits (B, classes, H/8, W/8) and log reach (B, 4, H/8, W/8)."""
+        at_8 = self.backbone[0](rgb)  # 64 channels
+        at_16 = self.backbone[1](at_8)  # 96
+        at_32 = self.backbone[2](at_16)  # 128
+        x = self.mix_16(self.from_16(at_16) + F.interpolate(self.from_32(at_32), scale_factor=2.0))
+        x = self.mix_8(self.from_8(at_8) + F.interpolate(x, scale_factor=2.0))
+        return self.logits(x), self.log_reach(x)
+
+    def forward(self, rgb: Tensor) -> Tensor:
+        """(B, 3, H, W) to (B, 4 + classes, cells): box centre and size in pixels, then scores."""
+        logits, log_reach = self.cells(rgb)
+        y, x = torch.meshgrid(
+            [torch.arange(cells, device=rgb.device) for cells in logits.shape[2:]], indexing="ij"
+        )
+        centre = (torch.stack([x, y]).flatten(1) + 0.5) * STRIDE
+        reach = (log_reach.float().flatten(2).clamp(max=_MAX_LOG_REACH).exp() - 1) * REACH_UNIT_PX
+        before, after = reach.chunk(2, dim=1)
+        size = (before + after).clamp(min=2)
+        scores = logits.float().flatten(2).sigmoid()
+        return torch.cat([centre + (after - before) / 2, size, scores], dim=1)

@@ -1,0 +1,94 @@
+"""Ultralytics weights and their ONNX exports, checked against Ultralytics' own forward pass."""
+
+import numpy as np
+import pytest
+import torch
+
+from models import load_detector
+from models.errors import ModelError
+from models.inference.cuda import CudaBackend
+from models.inference.tiling import plan_tiles
+from models.networks.stock import import_ultralytics, read_stock
+
+SIDE = 160
+NAMES = {0: "脏点", 1: "scratch"}
+IMAGE = np.random.default_rng(0).integers(0, 256, (20, 20, 3), np.uint8).repeat(8, 0).repeat(8, 1)
+RGB = torch.from_numpy(IMAGE).flip(-1).permute(2, 0, 1)[None] / 255
+
+
+def save_weights(file, architecture, kind="DetectionModel"):
+    """Random weights whose output depends on the image, saved as Ultralytics' trainer saves."""
+    import_ultralytics()
+    from ultralytics.nn import tasks
+
+    torch.manual_seed(0)
+    model = getattr(tasks, kind)(f"{architecture}.yaml", nc=2, verbose=False)
+    model.names = NAMES
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.momentum = 1.0
+            layer.weight.data.fill_(0.3)
+    with torch.no_grad():
+        model.train()(torch.cat([RGB, RGB.flip(2), RGB.flip(3), 1 - RGB]))
+    torch.save({"model": model.eval().half(), "train_args": {"imgsz": SIDE}}, file)
+    return model.float()
+
+
+def export_onnx(file, **options):
+    from ultralytics import YOLO
+
+    return YOLO(file).export(format="onnx", imgsz=SIDE, simplify=False, **options)
+
+
+def cells(backend):
+    return backend.run(IMAGE, plan_tiles((SIDE, SIDE), SIDE), 0)[0]
+
+
+def assert_same_cells(found, model):
+    with torch.no_grad():
+        x, y, w, h, *scores = model(RGB)[0][0].numpy()
+    assert found.score == pytest.approx(np.max(scores, axis=0), rel=0.01)
+    assert found.xyxy == pytest.approx(np.c_[x - w / 2, y - h / 2, x + w / 2, y + h / 2], abs=0.5)
+
+
+@pytest.fixture
+def in_fp32(monkeypatch):
+    monkeypatch.setattr("models.inference.cpu.has_bf16", lambda: False)
+
+
+@pytest.mark.usefixtures("in_fp32")
+@pytest.mark.parametrize("architecture", ["yolov8n", "yolo26n"])
+def test_pt_weights_give_the_boxes_that_ultralytics_gives(tmp_path, architecture):
+    file = tmp_path / "qa's 模型.PT"
+    model = save_weights(file, architecture)
+    model.end2end = False
+    detector = load_detector(file, "cpu")
+    assert (detector.names, detector.manifest.tile_px) == (list(NAMES.values()), SIDE)
+    assert_same_cells(cells(detector.backend), model)
+    assert_same_cells(cells(CudaBackend(read_stock(file.read_bytes())[0], "cpu", False)), model)
+
+
+@pytest.mark.usefixtures("in_fp32")
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_onnx_gives_the_boxes_that_ultralytics_gives(tmp_path, dynamic):
+    model = save_weights(tmp_path / "a.pt", "yolov8n")
+    detector = load_detector(export_onnx(tmp_path / "a.pt", dynamic=dynamic))
+    assert detector.names == list(NAMES.values())
+    assert_same_cells(cells(detector.backend), model)
+
+
+def test_end_to_end_onnx_gives_the_ranking_that_ultralytics_gives(tmp_path):
+    model = save_weights(tmp_path / "a.pt", "yolo26n")
+    model.end2end = True
+    found = cells(load_detector(export_onnx(tmp_path / "a.pt", nms=False)).backend)
+    with torch.no_grad():
+        best = model(RGB)[0][0, 0].tolist()
+    assert [*found.xyxy[0], found.score[0], found.class_id[0]] == pytest.approx(best, rel=0.01)
+
+
+def test_weights_for_another_task_are_refused(tmp_path):
+    save_weights(tmp_path / "a.pt", "yolov8n-seg", "SegmentationModel")
+    with pytest.raises(ModelError, match="Segment model"):
+        load_detector(tmp_path / "a.pt")
+    with pytest.raises(ModelError, match="segment model"):
+        load_detector(export_onnx(tmp_path / "a.pt"))
