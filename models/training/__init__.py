@@ -1,0 +1,1 @@
+"""From a labelled data set to a model file, and its evaluation."""

@@ -1,0 +1,89 @@
+"""alunet's loss: labels become a dense heat map, with a box to regress in every hot cell."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional as F
+
+from models.networks.alunet import REACH_UNIT_PX, STRIDE
+from models.training.labels import Labels
+
+_SMALLEST_HALF_PX = 12.0
+_RAMP_MAX_PX = 64
+_SMALLEST_VISIBLE_PX = 4.5
+_BEYOND_CROP_PX = 256
+_EVEN_CELLS, _EVENING, _MAX_WEIGHT = 16, 0.65, 2.5
+_REACH_GAIN = 0.2
+
+
+class Targets(NamedTuple):
+    """One entry for each cell of a crop."""
+
+    class_id: NDArray[np.int64]
+    heat: NDArray[np.float32]
+    """The score wanted for that class; the other classes want 0."""
+    weight: NDArray[np.float32]
+    log_reach: NDArray[np.float32]
+
+
+def cell_targets(labels: Labels, side_px: int) -> Targets:
+    """Heat is 1 in the middle of a label and falls to 0 at its sides, since labels are loose.
+
+    A label's weight grows far more slowly than its area, so that specks count beside bands.
+    """
+    steps = (np.arange(side_px // STRIDE, dtype=np.float32) + 0.5) * STRIDE
+    cells = np.stack(np.meshgrid(steps, steps), axis=-1)
+    grid = cells.shape[:2]
+    targets = Targets(
+        np.zeros(grid, np.int64),
+        np.zeros(grid, np.float32),
+        np.ones(grid, np.float32),
+        np.zeros((*grid, 4), np.float32),
+    )
+    half_px = np.linalg.norm(labels.half_axes, axis=2)
+    xyxy = labels.xyxy
+    near = np.flatnonzero((xyxy[:, 2:] > -STRIDE).all(1) & (xyxy[:, :2] < side_px + STRIDE).all(1))
+    for i in sorted(near, key=lambda i: -half_px[i].prod()):  # a smaller label paints over a larger
+        off_centre = np.abs((cells - labels.centre[i]) @ (labels.half_axes[i].T / half_px[i]))
+        outer_px = np.maximum(half_px[i], _SMALLEST_HALF_PX)
+        depth = np.clip((outer_px - off_centre) / np.minimum(outer_px, _RAMP_MAX_PX), 0, 1)
+        heat = (depth * (2 - depth)).prod(axis=2)
+        hot = heat > 0.5 * targets.heat
+        if 2 * half_px[i].max() < _SMALLEST_VISIBLE_PX:  # shrunk out of sight: counts neither way
+            targets.weight[hot] = 0
+        elif hot.any():
+            box = _box_around_crop(labels.centre[i], labels.half_axes[i], side_px)
+            reach_px = np.hstack([cells[hot] - box[:2], box[2:] - cells[hot]])
+            targets.class_id[hot], targets.heat[hot] = labels.class_id[i], heat[hot]
+            targets.weight[hot] = min((_EVEN_CELLS / heat.sum()) ** _EVENING, _MAX_WEIGHT)
+            targets.log_reach[hot] = np.log(np.maximum(reach_px / REACH_UNIT_PX + 1, 0.2))
+    return targets
+
+
+def _box_around_crop(
+    centre: NDArray[np.float32], half_axes: NDArray[np.float32], side_px: int
+) -> NDArray[np.float32]:
+    """The box of a label's part in and around the crop, so that a long defect fills a tile."""
+    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
+    surround = side_px / 2 + signs * (side_px / 2 + _BEYOND_CROP_PX)
+    corners = centre + signs @ half_axes
+    area, part = cv2.intersectConvexConvex(corners, surround)
+    points = np.asarray(part, np.float32).reshape(-1, 2) if area > 0 else corners
+    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+
+def dense_loss(logits: Tensor, log_reach: Tensor, targets: Sequence[Tensor]) -> Tensor:
+    """Quality focal loss on the heat map, plus smooth L1 on the reach of hot cells."""
+    class_id, heat, weight, true_log_reach = targets
+    logits, log_reach = (x.float().permute(0, 2, 3, 1) for x in (logits, log_reach))
+    truth = torch.zeros_like(logits).scatter_(-1, class_id[..., None], heat[..., None])
+    entropy = F.binary_cross_entropy_with_logits(logits, truth, reduction="none")
+    focus = (logits.sigmoid() - truth).square()
+    miss = F.smooth_l1_loss(log_reach, true_log_reach, beta=0.1, reduction="none").sum(-1)
+    total = (weight * ((entropy * focus).sum(-1) + _REACH_GAIN * heat * miss)).sum()
+    return total / (weight * heat).sum().clamp(min=_EVEN_CELLS)

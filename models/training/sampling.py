@@ -1,0 +1,94 @@
+"""An endless stream of training crops from real and simulated frames, in bounded memory."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from models.training.crops import View, cut_crop, paste_mark, recolour, whole_view
+from models.training.dataset import Example
+from models.training.labels import LabelledFrame
+
+_CROP_PX = 320
+_WHOLE_VIEW_SHARE = 0.33
+_PASTE_SHARE = 0.4
+_SIMULATED_IN_MEMORY = 24
+_CROPS_PER_SIMULATED_FRAME = 40
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Rendered frames to train on beside the real ones."""
+
+    render: Callable[[int, int], LabelledFrame]
+    """From a seed and a number of defects to a frame whose class ids index `names`."""
+    names: Sequence[str]
+    """The data set's classes, then those that only the simulation has."""
+    share: float
+    """Of all crops."""
+
+    def frames(self, rng: Generator, count: int, defects: int) -> Iterator[LabelledFrame]:
+        return (self.render(int(seed), defects) for seed in rng.integers(2**62, size=count))
+
+
+class _Pool:
+    """Decoded frames to draw from; the oldest gives way to a new one every `turnover` draws."""
+
+    def __init__(
+        self, frames: Iterable[LabelledFrame], capacity: int, turnover: int, tile_px: int
+    ) -> None:
+        self._incoming = ((View(frame), whole_view(frame, tile_px)) for frame in frames)
+        self._held = deque(itertools.islice(self._incoming, capacity), capacity)
+        self._draws = itertools.cycle(range(turnover))
+
+    def draw(self, rng: Generator) -> tuple[View, View]:
+        if next(self._draws) == 0:
+            self._held.extend(itertools.islice(self._incoming, 1))
+        return self._held[rng.integers(len(self._held))]
+
+
+@dataclass(frozen=True)
+class CropSampler:
+    examples: Sequence[Example]
+    frame_px: int
+    """The pixel count of the largest frame."""
+    tile_px: int
+    simulation: Simulation | None = None
+
+    @property
+    def crop_px(self) -> int:
+        """The network is convolutional, so it learns from crops smaller and cheaper than a tile."""
+        return min(self.tile_px, _CROP_PX)
+
+    @property
+    def crops_per_frame(self) -> int:
+        return max(self.frame_px // self.crop_px**2, 1)
+
+    def crops(self, rng: Generator, memory_bytes: int) -> Iterator[LabelledFrame]:
+        capacity = max(memory_bytes // (3 * (self.frame_px + 4 * self.tile_px**2)), 1)
+        passes = range(1) if len(self.examples) <= capacity else itertools.count()
+        order = (index for _ in passes for index in rng.permutation(len(self.examples)))
+        loaded = (self.examples[index].load() for index in order)
+        real = _Pool(loaded, capacity, self.crops_per_frame, self.tile_px)
+        simulation = self.simulation
+        rendered = _Pool(
+            _rendered(simulation, rng),
+            _SIMULATED_IN_MEMORY,
+            _CROPS_PER_SIMULATED_FRAME,
+            self.tile_px,
+        )
+        while True:
+            pool = rendered if simulation and rng.random() < simulation.share else real
+            native, whole = pool.draw(rng)
+            view = whole if rng.random() < _WHOLE_VIEW_SHARE else native
+            crop = cut_crop(view, self.crop_px, rng)
+            if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
+                crop = paste_mark(crop, native.frame, simulation.names, rng)
+            yield LabelledFrame(recolour(crop.image, rng), crop.labels)
+
+
+def _rendered(simulation: Simulation | None, rng: Generator) -> Iterator[LabelledFrame]:
+    while simulation:
+        yield from simulation.frames(rng, 1, int(rng.integers(2, 20)))
