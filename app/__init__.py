@@ -1,0 +1,1 @@
+"""The station, its records, its window and its command line."""

@@ -1,0 +1,1 @@
+"""The `alusight` command. Commands import what they need late, so that each starts quickly."""

@@ -1,0 +1,45 @@
+"""The entry point, which turns every expected failure into one line."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from app.cli.evaluate import evaluate
+from app.cli.inspect import inspect
+from app.cli.log import log
+from app.cli.output import say
+from app.cli.run import run
+from app.cli.train import train
+from app.errors import AppError
+from camera.images import ImageError
+from models.errors import DatasetError, DetectionError, ModelError
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (run, inspect, log, train, evaluate):
+    cli.command()(command)
+
+
+@cli.callback(invoke_without_command=True)
+def alusight(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Surface inspection of aluminium profiles. With no command, it opens the station."""
+    if show_version:
+        print(f"alusight {version('alusight')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        run()
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        cli(prog_name="alusight")
+    except (AppError, ImageError, ModelError, DatasetError, DetectionError, OSError) as error:
+        say(f"alusight: {' '.join(str(error).splitlines())}")
+        sys.exit(2)

@@ -1,0 +1,71 @@
+"""`alusight run`."""
+
+import signal
+import threading
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.options import ConfigFile, DataDir
+from app.cli.output import say
+from app.errors import StoreError
+from app.inspection.grading import Verdict
+
+if TYPE_CHECKING:
+    from app.inspection.state import Result
+
+
+def run(
+    headless: Annotated[bool, typer.Option("--headless", help="Open no window.")] = False,
+    config_file: ConfigFile = None,
+    data_dir: DataDir = None,
+    replay: Annotated[Path | None, typer.Option(help="Inspect this image file or folder.")] = None,
+    profiles: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key.")
+    ] = None,
+) -> None:
+    """Run the station: inspect, record and show every profile."""
+    from app.config import load_config
+    from app.inspection.wiring import open_station
+    from app.ui.display import display_problem
+
+    paths = {"storage.data_dir": data_dir, "replay.path": replay}
+    given = [f"{key}={path}" for key, path in paths.items() if path]
+    config = load_config(config_file, [*(overrides or []), *given])
+    if not headless and (problem := display_problem()):
+        say(f"Running headless: {problem}. Press Ctrl+C to stop.")
+        headless = True
+    has_end = profiles is not None or config.replay.path is not None
+    frame_rate = None if headless and has_end else config.station.playback_rate
+    with open_station(config) as station:
+        interrupted = threading.Event()
+
+        def interrupt(*_: object) -> None:
+            interrupted.set()
+            station.stop()
+
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, interrupt)
+        info = station.state.detector
+        say(f"Source: {station.state.source}. Model: {info.model}. Device: {info.device}.")
+        say(f"Recording to {config.storage.data_dir}")
+        if headless:
+            station.run(profiles, frame_rate, _print_result)
+        else:
+            from app.ui.session import watch
+
+            def should_close() -> bool:
+                return interrupted.is_set() or (profiles is not None and station.state.finished)
+
+            watch(station, partial(station.run, profiles, frame_rate), should_close)
+    counts = station.state.counts
+    say(f"{counts.total()} profiles: " + ", ".join(f"{counts[v]} {v}" for v in Verdict))
+    if station.state.unrecorded:
+        raise StoreError(f"{station.state.unrecorded} profiles could not be recorded; none passed")
+
+
+def _print_result(result: "Result") -> None:
+    print(f"{result.grade.verdict:<11} {result.part_id}: {result.grade.reason}", flush=True)

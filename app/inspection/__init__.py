@@ -1,0 +1,1 @@
+"""The station loop, profile assembly and grading."""

@@ -1,0 +1,1 @@
+"""The SQLite database, evidence images and exports."""

@@ -1,0 +1,1 @@
+"""The window. It only observes and commands the station."""
