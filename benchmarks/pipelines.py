@@ -1,0 +1,133 @@
+"""Alusight and its peers, each as a function from pixels in memory to a frame's boxes.
+
+The peers have untrained weights, so they find nothing and pay nothing for merging.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import cv2
+
+from camera.images import Image, encode_jpeg
+from models import load_detector
+from models.inference.tiling import plan_tiles
+from models.inference.views import draw_view
+
+Inspect = Callable[[Image], object]
+Setup = Callable[[Sequence[Image], Path, str], Inspect]
+"""From the frames, a scratch folder and the device."""
+
+TILE_PX = 640
+_CLASSES = 6
+_CALIBRATION_FRAMES = 3
+
+
+def alusight(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
+    detector = load_detector(device=device)
+    print(detector.device, flush=True)
+    return detector.detect
+
+
+def alusight_with_yolov8n(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
+    detector = load_detector(_untrained("yolov8n", scratch), device)
+    print(detector.device, flush=True)
+    return detector.detect
+
+
+def sahi(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
+    weights = _untrained("yolov8n", scratch)
+    from sahi import AutoDetectionModel
+    from sahi.predict import get_sliced_prediction
+
+    model = AutoDetectionModel.from_pretrained(
+        model_type="ultralytics", model_path=str(weights), confidence_threshold=0.25, device=device
+    )
+    # Its default overlap of a fifth cuts 2560 x 1920 into the same 20 tiles, plus the whole frame.
+    size = {"slice_height": TILE_PX, "slice_width": TILE_PX}
+    return _on_all_cores(
+        lambda frame: get_sliced_prediction(frame, model, verbose=0, **size), frames
+    )
+
+
+def ultralytics_int8(
+    architecture: str, batched: bool, frames: Sequence[Image], scratch: Path, device: str
+) -> Inspect:
+    weights = _untrained(architecture, scratch)
+    from ultralytics import YOLO
+
+    batch = len(_views(frames[0])) if batched else 1
+    data = _calibration_set(frames[:_CALIBRATION_FRAMES], scratch)
+    exported = YOLO(weights).export(format="openvino", quantize=8, data=data, batch=batch)
+    predict = partial(YOLO(exported, task="detect").predict, batch=batch, verbose=False)
+    if batched:
+        return _on_all_cores(lambda frame: predict(_views(frame)), frames)
+    return _on_all_cores(lambda frame: [predict(view) for view in _views(frame)], frames)
+
+
+def ultralytics_fp16(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
+    weights = _untrained("yolov8n", scratch)
+    from ultralytics import YOLO
+
+    predict = partial(YOLO(weights).predict, quantize=16, device=device, verbose=False)
+    return _on_all_cores(lambda frame: predict(_views(frame)), frames)
+
+
+OURS: dict[str, Setup] = {
+    "Alusight, starter model": alusight,
+    "Alusight, stock YOLOv8n weights": alusight_with_yolov8n,
+}
+PEERS: dict[str, dict[str, Setup]] = {
+    "cpu": {
+        "SAHI, YOLOv8n, PyTorch": sahi,
+        **{
+            f"Ultralytics OpenVINO INT8, {name}, {way}": partial(
+                ultralytics_int8, name.lower(), batched
+            )
+            for name in ("YOLOv8n", "YOLO26n")
+            for way, batched in (("tile by tile", False), ("one batch", True))
+        },
+    },
+    "cuda": {
+        "SAHI, YOLOv8n, PyTorch": sahi,
+        "Ultralytics FP16, YOLOv8n, one batch": ultralytics_fp16,
+    },
+}
+
+
+def _views(frame: Image) -> list[Image]:
+    plan = plan_tiles((frame.shape[1], frame.shape[0]), TILE_PX)
+    return [draw_view(frame, plan, view) for view in range(plan.view_count)]
+
+
+def _untrained(architecture: str, scratch: Path) -> Path:
+    import torch
+
+    from models.networks.stock import import_ultralytics
+
+    import_ultralytics()
+    from ultralytics.nn.tasks import DetectionModel
+
+    torch.manual_seed(0)
+    model = DetectionModel(f"{architecture}.yaml", nc=_CLASSES, verbose=False)
+    torch.save({"model": model, "train_args": {"imgsz": TILE_PX}}, scratch / "weights.pt")
+    return scratch / "weights.pt"
+
+
+def _calibration_set(frames: Sequence[Image], scratch: Path) -> str:
+    (scratch / "images").mkdir()
+    for number, view in enumerate(view for frame in frames for view in _views(frame)):
+        (scratch / "images" / f"{number}.jpg").write_bytes(encode_jpeg(view))
+    (scratch / "data.yaml").write_text(f"train: images\nval: images\nnc: {_CLASSES}\n")
+    return str(scratch / "data.yaml")
+
+
+def _on_all_cores(inspect: Inspect, frames: Sequence[Image]) -> Inspect:
+    """Ultralytics leaves a core idle from its first prediction on; this gives it back."""
+    import torch
+
+    inspect(frames[0])
+    torch.set_num_threads(os.cpu_count() or 1)
+    cv2.setNumThreads(os.cpu_count() or 1)
+    return inspect
