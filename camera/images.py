@@ -3,6 +3,7 @@
 import io
 import warnings
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,6 +19,7 @@ MAX_PIXELS = 100_000_000
 MAX_FILE_BYTES = 1 << 30
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF")
+_UNSHIFTED_BITS = 14
 _EXIF_ORIENTATION = 0x0112
 _UPRIGHT = {  # EXIF orientation: (swap the axes, then step down the rows, step along the columns)
     2: (False, 1, -1),
@@ -88,7 +90,19 @@ def _decode(data: bytes) -> Image:
         raise ImageError("the file holds several images; save each as a file of its own")
     if header.mode in ("F", "I"):
         raise ImageError("signed and 32-bit pixels are not supported; save with 8 or 16 bits")
-    decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_BGR)
+    decoded = cv2.imdecode(
+        np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_BGR | cv2.IMREAD_ANYDEPTH
+    )
     if decoded is None:
         raise ImageError("the image is truncated or damaged")
-    return np.asarray(decoded, np.uint8)
+    return np.asarray(decoded if decoded.dtype == np.uint8 else _top_byte(decoded), np.uint8)
+
+
+def _top_byte(pixels: NDArray[Any]) -> NDArray[Any]:
+    # Stretching such a file could just as well turn an unlit frame into a plausible one.
+    if (bits := int(pixels.max()).bit_length()) <= _UNSHIFTED_BITS:
+        raise ImageError(
+            f"the image uses only {bits} of its 16 bits, so it is dark or not scaled; "
+            "save it with 8 bits, or shifted to fill 16"
+        )
+    return np.asarray(pixels >> 8)

@@ -54,6 +54,9 @@ class Child:
                 failure = f"the {self._name} did not answer within {timeout_s:g} s"
         except (EOFError, OSError):
             failure = f"the {self._name} process died"
+        except KeyboardInterrupt:
+            self.stop()
+            raise
         if failure is None:
             return answer
         self.stop()

@@ -74,7 +74,7 @@ class CudaBackend:
         batches = (views[i : i + _MAX_BATCH] for i in range(0, len(views), _MAX_BATCH))
         output = torch.cat([self._network(_stacked(batch, plan.tile_px)) for batch in batches])
         score, class_id = output[:, 4:].max(dim=1)
-        score = torch.where(output.isfinite().all(dim=1), score, torch.nan)
+        score = score.masked_fill(~output.isfinite().all(dim=1), torch.nan)
         view = torch.arange(len(views), device=frame.device)[:, None].expand_as(score)
         columns = [*output[:, :4].unbind(1), score, class_id, view]
         return torch.stack([column.float() for column in columns], dim=-1)

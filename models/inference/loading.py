@@ -11,10 +11,10 @@ import logging
 import os
 import sys
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from models.errors import DetectionError, ModelError
 from models.inference.backend import Backend, read_cells
@@ -30,9 +30,16 @@ if TYPE_CHECKING:
 STARTER_MODEL = Path(__file__).parents[1] / "weights" / "starter.alusight"
 DEVICES = ("auto", "cpu", "cuda")
 
-_Paths = dict[str, Callable[[], Backend]]
-"""Ways to run a model, by name, the fastest first."""
-_Opened = tuple[Manifest, Probe, _Paths]
+_Paths = Iterator[tuple[str, Callable[[], Backend]]]
+"""Ways to run a model, by name, the fastest first. Each is prepared only if it is needed."""
+
+
+class _Opened(NamedTuple):
+    manifest: Manifest
+    probe: Probe
+    cpu_paths: _Paths
+    network: Callable[[], "nn.Module"] | None
+
 
 _log = logging.getLogger(__name__)
 
@@ -47,16 +54,9 @@ def load_detector(path: str | os.PathLike[str] | None = None, device: str = "aut
     on_gpu = use_gpu(device, notices)
     try:
         data = _read(file)
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            manifest, probe, paths = _open_archive(data, on_gpu)
-        else:
-            manifest, probe, paths = _open_onnx(data)
-            if device == "cuda":
-                raise ValueError("ONNX runs on the CPU only")
-            if on_gpu:
-                notices.append("The GPU is not used: ONNX runs on the CPU only.")
-        _check_scores(probe, manifest)
-        backend = _first_agreeing(paths, probe, notices)
+        opened = _open_archive(data) if zipfile.is_zipfile(io.BytesIO(data)) else _open_onnx(data)
+        _check_scores(opened.probe, opened.manifest)
+        backend = _first_agreeing(_paths(opened, device, on_gpu, notices), opened.probe, notices)
     except Exception as error:  # each parser has its own exceptions for a file that it cannot take
         cause = (
             error.strerror if isinstance(error, OSError) and error.strerror else _one_line(error)
@@ -65,7 +65,7 @@ def load_detector(path: str | os.PathLike[str] | None = None, device: str = "aut
     for notice in notices:
         _log.warning(notice)
     model = f"{file.name} ({hashlib.sha256(data).hexdigest()[:12]})"
-    return Detector(manifest, backend, model, tuple(notices))
+    return Detector(opened.manifest, backend, model, tuple(notices))
 
 
 def _one_line(error: Exception) -> str:
@@ -106,16 +106,16 @@ def _read(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _open_archive(data: bytes, on_gpu: bool) -> _Opened:
+def _open_archive(data: bytes) -> _Opened:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MiB")
         if ModelFile.is_in(archive):
-            return _open_ours(ModelFile.read(archive), on_gpu)
-    return _open_stock(data, on_gpu)
+            return _open_ours(ModelFile.read(archive))
+    return _open_stock(data)
 
 
-def _open_ours(model: ModelFile, on_gpu: bool) -> _Opened:
+def _open_ours(model: ModelFile) -> _Opened:
     manifest = model.manifest
     if manifest.arch != "alunet":
         raise ValueError(f"its architecture {manifest.arch!r} is unknown to this Alusight")
@@ -129,34 +129,34 @@ def _open_ours(model: ModelFile, on_gpu: bool) -> _Opened:
         built.load_state_dict(load(model.weights))
         return built
 
-    if on_gpu:
-        return manifest, model.probe, _gpu_paths(network())
-    from models.inference.cpu import CpuBackend, read_graph
+    def cpu_paths() -> _Paths:
+        from models.inference.cpu import CpuBackend, read_graph
 
-    def converted() -> Backend:
+        graph = read_graph(model.cpu_xml, model.cpu_bin)
+        if graph.output().shape[1] != 4 + len(manifest.classes):
+            raise ValueError("its classes do not match its network")
+        stored = manifest.cpu_precision
+        yield f"The stored {stored} graph", partial(CpuBackend, graph, stored)
         from models.inference.conversion import to_graph
 
-        return CpuBackend(to_graph(network(), manifest.tile_px), "FP32")
+        yield "FP32", partial(CpuBackend, to_graph(network(), manifest.tile_px), "FP32")
 
-    graph = read_graph(model.cpu_xml, model.cpu_bin)
-    if graph.output().shape[1] != 4 + len(manifest.classes):
-        raise ValueError("its classes do not match its network")
-    stored = partial(CpuBackend, graph, manifest.cpu_precision)
-    paths: _Paths = {f"The stored {manifest.cpu_precision} graph": stored, "FP32": converted}
-    return manifest, model.probe, paths
+    return _Opened(manifest, model.probe, cpu_paths(), network)
 
 
-def _open_stock(data: bytes, on_gpu: bool) -> _Opened:
+def _open_stock(data: bytes) -> _Opened:
     from models.inference.cuda import CudaBackend
     from models.networks.stock import read_stock
 
     network, manifest = read_stock(data)
     probe = Probe.answered_by(CudaBackend(network, "cpu", fast=False), manifest.tile_px)
-    if on_gpu:
-        return manifest, probe, _gpu_paths(network)
-    from models.inference.conversion import to_graph
 
-    return manifest, probe, _float_cpu_paths(to_graph(network, manifest.tile_px))
+    def cpu_paths() -> _Paths:
+        from models.inference.conversion import to_graph
+
+        yield from _float_cpu_paths(to_graph(network, manifest.tile_px))
+
+    return _Opened(manifest, probe, cpu_paths(), lambda: network)
 
 
 def _open_onnx(data: bytes) -> _Opened:
@@ -166,25 +166,30 @@ def _open_onnx(data: bytes) -> _Opened:
     graph, read, manifest = read_onnx(data)
     reference = CpuBackend(graph, "FP32", read)
     # A ranking reorders with every rounding, so bf16 could not be checked against it.
-    paths = _float_cpu_paths(graph) if read is read_cells else {}
-    paths["FP32"] = lambda: reference
-    return manifest, Probe.answered_by(reference, manifest.tile_px), paths
+    paths = _float_cpu_paths(graph) if read is read_cells else iter([("FP32", lambda: reference)])
+    return _Opened(manifest, Probe.answered_by(reference, manifest.tile_px), paths, None)
 
 
-def _gpu_paths(network: "nn.Module") -> _Paths:
-    from models.inference.cuda import CudaBackend
+def _paths(opened: _Opened, device: str, on_gpu: bool, notices: list[str]) -> _Paths:
+    if on_gpu and opened.network:
+        from models.inference.cuda import CudaBackend
 
-    return {
-        "FP16": partial(CudaBackend, network, "cuda", fast=True),
-        "FP32": partial(CudaBackend, network, "cuda", fast=False),
-    }
+        network = opened.network()
+        yield "FP16 on the GPU", partial(CudaBackend, network, "cuda", fast=True)
+        yield "FP32 on the GPU", partial(CudaBackend, network, "cuda", fast=False)
+    elif device == "cuda":
+        raise ValueError("ONNX runs on the CPU only")
+    elif on_gpu:
+        notices.append("The GPU is not used: ONNX runs on the CPU only.")
+    if device != "cuda":
+        yield from opened.cpu_paths
 
 
 def _float_cpu_paths(graph: "ov.Model") -> _Paths:
     from models.inference.cpu import CpuBackend, has_bf16
 
-    precisions = ["BF16", "FP32"] if has_bf16() else ["FP32"]
-    return {precision: partial(CpuBackend, graph, precision) for precision in precisions}
+    for precision in ["BF16", "FP32"] if has_bf16() else ["FP32"]:
+        yield precision, partial(CpuBackend, graph, precision)
 
 
 def _check_scores(probe: Probe, manifest: Manifest) -> None:
@@ -195,7 +200,7 @@ def _check_scores(probe: Probe, manifest: Manifest) -> None:
 
 def _first_agreeing(paths: _Paths, probe: Probe, notices: list[str]) -> Backend:
     problem = None
-    for name, make in paths.items():
+    for name, make in paths:
         try:
             backend = make()
             problem = probe.disagreement(backend)
@@ -203,5 +208,5 @@ def _first_agreeing(paths: _Paths, probe: Probe, notices: list[str]) -> Backend:
             problem = _one_line(error)
         if problem is None:
             return backend
-        notices.append(f"{name} is not used, as it disagrees with the float model: {problem}.")
+        notices.append(f"{name} is not used, as it fails the probe: {problem}.")
     raise ValueError(f"it fails its own probe frame: {problem}")

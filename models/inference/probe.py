@@ -41,9 +41,9 @@ class Probe:
         size_px = np.tile(expected.xyxy[:, 2:] - expected.xyxy[:, :2], 2).clip(min=16)
         box_error = np.median((np.abs(expected.xyxy - given.xyxy) / size_px).max(axis=1))
         if logit_error > _MAX_LOGIT_ERROR:
-            return f"its scores differ by {logit_error:.2f} in log-odds"
+            return f"its scores are {logit_error:.2f} in log-odds from the float model's"
         if box_error > _MAX_BOX_ERROR:
-            return f"its boxes differ by {box_error:.0%} of their size"
+            return f"its boxes are {box_error:.0%} of their size from the float model's"
         return None
 
 

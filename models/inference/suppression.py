@@ -22,7 +22,7 @@ def suppress(cells: Detections, floor: float) -> Detections:
         iou = boxes.iou(rest.xyxy[:1], rest.xyxy)[0] * (rest.class_id == rest.class_id[0])
         iou[0] = 1
         voters = rest[(iou >= _SAME_BOX_IOU) & (rest.score >= VOTING_SHARE * rest.score[0])]
-        box = np.average(voters.xyxy, axis=0, weights=voters.score)
+        box = np.average(voters.xyxy, axis=0, weights=voters.score.astype(float))
         # Cells on a defect's shoulder give boxes that are shifted, but of much the same size.
         nested = boxes.nesting(box[None], rest.xyxy)[0] >= _SHOULDER_NESTING
         same = (iou >= _SAME_BOX_IOU) | (nested & (iou >= _SHOULDER_IOU))

@@ -58,9 +58,9 @@ def package(
     agreed = agreement(Detector(manifest, in_float), Detector(manifest, in_int8), images)
     problem = probe.disagreement(in_int8)
     if agreed < _MIN_AGREEMENT:
-        problem = f"they share only {agreed:.0%} of their defects"
+        problem = f"it shares only {agreed:.0%} of its defects with the float model"
     if problem:
-        note(f"INT8 is not used, as it disagrees with the float model: {problem}.")
+        note(f"INT8 is not used: {problem}.")
         detector = Detector(_tuned(Detector(untuned, in_float), set_aside, simulation), in_float)
     else:
         graph, detector = quantised, Detector(replace(manifest, cpu_precision="INT8"), in_int8)

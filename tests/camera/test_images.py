@@ -82,6 +82,7 @@ def two_page_tiff():
         (encoded(".jpg", COLOUR)[:1500] + b"\xff\xd9", "truncated or damaged"),
         (png_that_claims(12_000, 9_000), "100 megapixels"),
         (png_that_claims(60_000, 60_000), "100 megapixels"),
+        (encoded(".png", GREY.astype(np.uint16) * 16), "only 12 of its 16 bits"),
         (two_page_tiff(), "several images"),
         (encoded(".tif", GREY.astype(np.float32)), "32-bit"),
     ],

@@ -47,7 +47,7 @@ def with_a_flipped_bit():
         (lambda: with_fields(format_version=2), "version 2"),
         (lambda: with_fields(arch="other"), "'other' is unknown"),
         (lambda: with_fields(thresholds=[float("nan")] * 6), "thresholds"),
-        (lambda: with_fields(classes=["a"], thresholds=[0.5]), "classes do not match"),
+        (lambda: with_fields(classes=list("abcdefg"), thresholds=[0.5] * 7), "classes do not match"),
     ],
 )
 def test_a_wrong_file_gets_one_line_that_names_it(tmp_path, content, cause):
@@ -104,4 +104,18 @@ def test_an_unusable_card_is_said_aloud_or_refused(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert "NVIDIA card is not used" in load_detector().notices[0]
     with pytest.raises(ModelError, match="no CUDA device"):
+        load_detector(device="cuda")
+
+
+def test_a_gpu_that_fails_gives_way_to_the_cpu_unless_it_was_insisted_on(monkeypatch):
+    def broken(*_, **__):
+        raise RuntimeError("no kernel image")
+
+    monkeypatch.setattr(loading, "_has_nvidia_card", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("models.inference.cuda.CudaBackend", broken)
+    detector = load_detector()
+    assert detector.device.startswith("CPU")
+    assert ["no kernel image" in notice for notice in detector.notices] == [True, True]
+    with pytest.raises(ModelError, match="no kernel image"):
         load_detector(device="cuda")
