@@ -11,6 +11,8 @@ from camera.simulation.profile import SimulatedProfile
 from models.training.labels import LabelledFrame, Labels
 from models.training.sampling import Simulation
 
+_FAINT_SHARE = 0.4
+
 
 def simulation_for(names: Sequence[str], share: float) -> Simulation:
     """A simulated class is the data set's class of the same name, or else a new one."""
@@ -20,7 +22,7 @@ def simulation_for(names: Sequence[str], share: float) -> Simulation:
 
 def _render(names: Sequence[str], seed: int, defect_count: int) -> LabelledFrame:
     # A line seeds each profile with three numbers, so no line ever shows one of these.
-    profile = SimulatedProfile((seed,), SimulatedLine.frame_wh, 2, defect_count)
+    profile = SimulatedProfile((seed,), SimulatedLine.frame_wh, 2, defect_count, _FAINT_SHARE)
     index = seed % 2
     xyxy = np.array([defect.xyxy for defect in profile.defects]).reshape(-1, 2, 2)
     labels = Labels.of(

@@ -40,16 +40,24 @@ class Mark:
 
 
 def render_mark(
-    kind: str, rng: Generator, room_wh: tuple[int, int], grain: float, faintest: float = FAINTEST
+    kind: str,
+    rng: Generator,
+    room_wh: tuple[int, int],
+    grain: float,
+    faintest: float = FAINTEST,
+    faint_share: float = 0.0,
 ) -> Mark:
     """A defect of random size and contrast that fits `room_wh`.
 
     `grain` is the standard deviation of the surface's own texture. The contrast stays at five
     times that or more, since a fainter speck could not be told from the grain by any means.
+    `faint_share` of the marks are kept close to that floor, where training needs them most.
     """
     shape, half_axes = _SHAPES[kind](rng, room_wh)
     floor = min(max(faintest, _GRAIN_MARGIN * grain), _STRONGEST)
     contrast = max(floor, _log_uniform(rng, 0.8 * floor, _STRONGEST))
+    if rng.random() < faint_share:
+        contrast = min(contrast, floor * rng.uniform(1, 1.3))
     shade = shape * np.float32(contrast / np.abs(shape).max())
     if half_axes is None:
         half_axes = np.diag(shade.shape[::-1]) / 2

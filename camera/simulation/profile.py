@@ -36,7 +36,12 @@ class SimulatedProfile:
     """
 
     def __init__(
-        self, seed: tuple[int, ...], frame_wh: tuple[int, int], frame_count: int, defect_count: int
+        self,
+        seed: tuple[int, ...],
+        frame_wh: tuple[int, int],
+        frame_count: int,
+        defect_count: int,
+        faint_share: float = 0.0,
     ) -> None:
         self._seed = seed
         self._width = width = frame_wh[0]
@@ -48,7 +53,7 @@ class SimulatedProfile:
         self.defects: list[KnownDefect] = []
         shares = np.array([_KIND_SHARES.get(kind, 1) for kind in KINDS])
         for kind in rng.choice(KINDS, defect_count, p=shares / shares.sum()):
-            self._place(rng, str(kind))
+            self._place(rng, str(kind), faint_share)
 
     def frame(self, index: int) -> Image:
         offset = self.offsets_px[index]
@@ -58,11 +63,13 @@ class SimulatedProfile:
             defect.mark.draw(image, defect.x - offset, defect.y)
         return image
 
-    def _place(self, rng: np.random.Generator, kind: str) -> None:
+    def _place(self, rng: np.random.Generator, kind: str, faint_share: float) -> None:
         low = np.array([self._ends_px[0], self.scene.rows.start]) + _EDGE_PX
         high = np.array([self._ends_px[1], self.scene.rows.stop]) - _EDGE_PX
         room_w, room_h = (high - low).tolist()
-        mark = render_mark(kind, rng, (min(room_w, self._width), room_h), self.scene.grain)
+        mark = render_mark(
+            kind, rng, (min(room_w, self._width), room_h), self.scene.grain, faint_share=faint_share
+        )
         for _ in range(_PLACING_TRIES):
             x, y = rng.integers(low, high - mark.shade.shape[::-1], endpoint=True).tolist()
             defect = KnownDefect(mark, x, y)

@@ -106,7 +106,7 @@ def _lit_metal(rng: Generator, finish: Finish, wh: tuple[int, int], glare_x: flo
     section = 1 + rng.uniform(-0.12, 0.12) * (y / rows - 0.5)
     grooves = rng.uniform(0.1, 0.9, rng.integers(finish.grooves[0], finish.grooves[1] + 1)) * rows
     for at in grooves:
-        half_px = rng.uniform(3, 14)
+        half_px = rng.uniform(6, 16)
         section[y > at] *= rng.uniform(0.9, 1.08)
         section *= 1 - rng.uniform(0.3, 0.65) * np.exp(-(((y - at) / half_px) ** 4))
         section += rng.uniform(0.05, 0.3) * np.exp(-(((y - at - 1.4 * half_px) / 2.5) ** 2))

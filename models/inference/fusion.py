@@ -12,7 +12,8 @@ from models.inference.merge import join, nested_groups, seam_groups
 from models.inference.suppression import suppress
 from models.inference.tiling import TilePlan
 
-_EXPLAINED = 0.5
+_NESTED = 0.5
+_MOST_OF_LENGTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Sightings:
         """
         defects = self.defects(views, thresholds)
         traces = self._fused(views, np.zeros_like(thresholds), thresholds)
-        return Detections.concatenate([defects, traces[~_explained(traces, defects)]])
+        return Detections.concatenate([defects, traces[_same(traces, defects).sum(axis=1) == 0]])
 
     def _fused(
         self, views: Views, low: NDArray[np.floating], high: NDArray[np.floating]
@@ -58,14 +59,17 @@ class Sightings:
         pieces, whole = [scoring(seen) for seen in self.tiles], scoring(self.whole)
         tiled = join(Detections.concatenate(pieces), seam_groups(pieces, self.plan.tiles))
         whole = whole[share(whole) >= views.whole_from]
-        outranked = (share(tiled) > views.tiles_to) & _explained(tiled, whole)
+        # A glimpse of one end must not stand in for a long defect.
+        as_long = share(whole) >= _MOST_OF_LENGTH * share(tiled)[:, None]
+        outranked = (share(tiled) > views.tiles_to) & (_same(tiled, whole) & as_long).any(axis=1)
         trusted = Detections.concatenate([tiled[~outranked], whole])
         return join(trusted, nested_groups(trusted)).best_first()
 
 
-def _explained(found: Detections, by: Detections) -> NDArray[np.bool_]:
-    nested = boxes.nesting(found.xyxy, by.xyxy) >= _EXPLAINED
-    return np.asarray((nested & (found.class_id[:, None] == by.class_id)).any(axis=1))
+def _same(a: Detections, b: Detections) -> NDArray[np.bool_]:
+    """Which pairs are of one class and lie mostly in one another."""
+    nested = boxes.nesting(a.xyxy, b.xyxy) >= _NESTED
+    return np.asarray(nested & (a.class_id[:, None] == b.class_id))
 
 
 def _placed(cells: Detections, window: NDArray[np.integer], floor: float) -> Detections:

@@ -58,6 +58,11 @@ class AluNet(nn.Module):
         nn.init.constant_(self.get_parameter("logits.bias"), -math.log(200))
         nn.init.constant_(self.get_parameter("log_reach.bias"), 1.5)
 
+    def unbranched_chains(self) -> list[nn.Module]:
+        """The stretches in which each layer's output is read by the next layer alone."""
+        blocks = [block for stage in self.backbone[1:] for block in stage.children()]
+        return [self.backbone[0], *blocks, self.mix_16, self.mix_8]
+
     def cells(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
         """(B, 3, H, W) to class logits (B, classes, H/8, W/8) and log reach (B, 4, H/8, W/8)."""
         at_8 = self.backbone[0](rgb)  # 64 channels

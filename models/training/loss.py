@@ -15,10 +15,12 @@ from models.training.labels import Labels
 
 _SMALLEST_HALF_PX = 12.0
 _RAMP_MAX_PX = 64
+_PLATEAU = 1.15
+_OTHER_CLASS_WEIGHT = 0.3
 _SMALLEST_VISIBLE_PX = 4.5
 _BEYOND_CROP_PX = 256
 _EVEN_CELLS, _EVENING, _MAX_WEIGHT = 16, 0.65, 2.5
-_REACH_GAIN = 0.2
+_REACH_GAIN = 0.25
 
 
 class Targets(NamedTuple):
@@ -52,7 +54,7 @@ def cell_targets(labels: Labels, side_px: int) -> Targets:
         off_centre = np.abs((cells - labels.centre[i]) @ (labels.half_axes[i].T / half_px[i]))
         outer_px = np.maximum(half_px[i], _SMALLEST_HALF_PX)
         depth = np.clip((outer_px - off_centre) / np.minimum(outer_px, _RAMP_MAX_PX), 0, 1)
-        heat = (depth * (2 - depth)).prod(axis=2)
+        heat = np.minimum(_PLATEAU * (depth * (2 - depth)).prod(axis=2), 1)
         hot = heat > 0.5 * targets.heat
         if 2 * half_px[i].max() < _SMALLEST_VISIBLE_PX:  # shrunk out of sight: counts neither way
             targets.weight[hot] = 0
@@ -84,6 +86,8 @@ def dense_loss(logits: Tensor, log_reach: Tensor, targets: Sequence[Tensor]) -> 
     truth = torch.zeros_like(logits).scatter_(-1, class_id[..., None], heat[..., None])
     entropy = F.binary_cross_entropy_with_logits(logits, truth, reduction="none")
     focus = (logits.sigmoid() - truth).square()
-    miss = F.smooth_l1_loss(log_reach, true_log_reach, beta=0.1, reduction="none").sum(-1)
+    # Doubt about a defect's class must not halve its score and let it pass.
+    focus = focus * torch.where(truth > 0, 1, 1 - (1 - _OTHER_CLASS_WEIGHT) * heat[..., None])
+    miss = F.smooth_l1_loss(log_reach, true_log_reach, beta=0.03, reduction="none").sum(-1)
     total = (weight * ((entropy * focus).sum(-1) + _REACH_GAIN * heat * miss)).sum()
     return total / (weight * heat).sum().clamp(min=_EVEN_CELLS)

@@ -16,6 +16,7 @@ from models.inference.model_file import ModelFile
 from models.inference.probe import Probe
 from models.networks.alunet import AluNet
 from models.training.dataset import Example
+from models.training.equalising import equalised
 from models.training.evaluation import evaluate_frames
 from models.training.quantising import agreement, calibration_views, quantise, serialised
 from models.training.sampling import Simulation
@@ -49,7 +50,8 @@ def package(
         if simulation
         else (),
     )
-    quantised = quantise(graph, list(calibration_views(frames, tile_px, rng)))
+    views = list(calibration_views(frames, tile_px, rng))
+    quantised = quantise(to_graph(equalised(network, views), tile_px), views)
     in_int8 = CpuBackend(quantised, "INT8")
 
     note("Choosing thresholds.")

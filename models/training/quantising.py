@@ -43,7 +43,13 @@ def quantise(graph: ov.Model, views: Sequence[Image]) -> ov.Model:
         samples = nncf.Dataset([view[None] for view in views])
         # Boxes are decoded in float: eight bits cannot hold a pixel position.
         decoding = nncf.IgnoredScope(names=_after_last_convolutions(graph))
-        return nncf.quantize(graph, samples, subset_size=len(views), ignored_scope=decoding)
+        return nncf.quantize(
+            graph,
+            samples,
+            subset_size=len(views),
+            preset=nncf.QuantizationPreset.MIXED,
+            ignored_scope=decoding,
+        )
 
 
 def _after_last_convolutions(graph: ov.Model) -> list[str]:

@@ -47,7 +47,10 @@ def with_a_flipped_bit():
         (lambda: with_fields(format_version=2), "version 2"),
         (lambda: with_fields(arch="other"), "'other' is unknown"),
         (lambda: with_fields(thresholds=[float("nan")] * 6), "thresholds"),
-        (lambda: with_fields(classes=list("abcdefg"), thresholds=[0.5] * 7), "classes do not match"),
+        (
+            lambda: with_fields(classes=list("abcdefg"), thresholds=[0.5] * 7),
+            "classes do not match",
+        ),
     ],
 )
 def test_a_wrong_file_gets_one_line_that_names_it(tmp_path, content, cause):

@@ -106,9 +106,11 @@ def test_each_view_is_trusted_for_its_sizes_only():
     assert found.xyxy.tolist() == [box_of(small), [0, 610, 1900, 670]]
 
 
-def test_a_large_defect_that_only_tiles_see_is_kept():
+@pytest.mark.parametrize("glimpse", [[], [scratch(0, 600, 400, 600)]])
+def test_a_long_defect_that_only_tiles_see_whole_keeps_its_length(glimpse):
     hairline = scratch(0, 600, 2000, 600)
-    found = ideal([hairline]).defects(Views(0.1, 0.1), THRESHOLDS)
+    sightings = replace(ideal([hairline]), whole=ideal(glimpse, whole_view=True).whole)
+    found = sightings.defects(Views(0.1, 0.1), THRESHOLDS)
     assert found.xyxy.tolist() == [box_of(hairline)]
 
 

@@ -91,5 +91,5 @@ def test_weights_for_another_task_are_refused(tmp_path):
     save_weights(tmp_path / "a.pt", "yolov8n-seg", "SegmentationModel")
     with pytest.raises(ModelError, match="Segment model"):
         load_detector(tmp_path / "a.pt")
-    with pytest.raises(ModelError, match="segment model|one output"):
+    with pytest.raises(ModelError, match=r"segment model|one output"):
         load_detector(export_onnx(tmp_path / "a.pt"))

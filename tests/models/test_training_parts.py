@@ -15,6 +15,7 @@ from models.inference.tiling import plan_tiles
 from models.networks.alunet import AluNet
 from models.training.crops import View, cut_crop, whole_view
 from models.training.dataset import Example
+from models.training.equalising import equalised
 from models.training.labels import LabelledFrame, Labels
 from models.training.loss import cell_targets, dense_loss
 from models.training.quantising import agreement
@@ -105,6 +106,20 @@ def test_the_threshold_falls_between_the_false_marks_and_the_defects():
 def test_only_a_class_that_keeps_marking_clean_frames_is_raised():
     marks = [Detections.of([0, 0, 9, 9], [s], [c]) for s, c in ((0.9, 0), (0.555, 0), (0.9, 1))]
     assert clear_of_clean_frames([0.4, 0.4], marks) == [0.56, 0.4]
+
+
+def test_equalising_quietens_a_loud_channel_and_changes_no_output():
+    torch.manual_seed(0)
+    network, view = AluNet(2), metal(wh=(64, 64), spots=[(30, 30)])
+    rgb = torch.from_numpy(view)[None].flip(-1).permute(0, 3, 1, 2) / 255
+    with torch.no_grad():
+        network.backbone[0][1].weight[0] = 100
+        for _ in range(60):  # batch norm learns its statistics
+            network(torch.cat([rgb, 1 - rgb]))
+        evened = equalised(network.eval(), [view])
+        before, after = (net.backbone[0][:2](rgb).amax(dim=(0, 2, 3)) for net in (network, evened))
+        assert after.max() / after.median() < 0.3 * before.max() / before.median()
+        assert torch.allclose(evened(rgb), network(rgb), rtol=0.01, atol=0.01)
 
 
 def test_agreement_falls_when_a_back_end_loses_defects(starter):
