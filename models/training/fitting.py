@@ -20,7 +20,6 @@ from models.training.cpu_tuning import tune_for_cpu
 from models.training.loss import cell_targets, dense_loss
 from models.training.sampling import CropSampler
 
-BATCH = 16
 _HEAD_RATE, _BACKBONE_RATE = 3e-3, 6e-4
 _HEAD_WARM_UP, _BACKBONE_WARM_UP = 0.01, 0.08
 _FRAME_MEMORY_BYTES = 2 << 30
@@ -34,6 +33,8 @@ class Schedule:
     steps: float = math.inf
     seconds: float = math.inf
     seed: int = 0
+    pace: float = 1.0
+    """Multiplies the learning rates."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ class _Crops(IterableDataset[tuple[np.ndarray, ...]]):
     def __iter__(self) -> Iterator[tuple[np.ndarray, ...]]:
         worker = get_worker_info()
         rng = np.random.default_rng((*self._seed, worker.id if worker else 0))
-        for crop in self._sampler.crops(rng, _FRAME_MEMORY_BYTES):
-            yield crop.image, *cell_targets(crop.labels, self._sampler.crop_px)
+        for crops in self._sampler.batches(rng, _FRAME_MEMORY_BYTES):
+            rows = ((crop.image, *cell_targets(crop.labels, len(crop.image))) for crop in crops)
+            yield tuple(map(np.stack, zip(*rows, strict=True)))
 
 
 def fit(
@@ -69,7 +71,7 @@ def fit(
     on_gpu = device.type == "cuda"
     learner = copy.deepcopy(network).train()
     learner.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = _optimiser(learner)
+    optimiser = _optimiser(learner, schedule.pace)
     average = ModelEmaV3(learner, decay=0.998, use_warmup=True, warmup_power=0.75)
     if not on_gpu:
         tune_for_cpu(learner)
@@ -77,7 +79,7 @@ def fit(
     step, spent_s = _resume(checkpoint, parts)
     batches = DataLoader(
         _Crops(sampler, (schedule.seed, step)),
-        BATCH,
+        batch_size=None,
         num_workers=min((os.cpu_count() or 1) // 2, 6) if on_gpu else 0,
         pin_memory=on_gpu,
     )
@@ -111,7 +113,7 @@ def fit(
     return step
 
 
-def _optimiser(network: AluNet) -> torch.optim.AdamW:
+def _optimiser(network: AluNet, pace: float) -> torch.optim.AdamW:
     groups = [
         {
             "params": [
@@ -120,7 +122,7 @@ def _optimiser(network: AluNet) -> torch.optim.AdamW:
                 if name.startswith("backbone") == backbone and (parameter.ndim > 1) == decays
             ],
             "weight_decay": 0.05 * decays,
-            "peak": _BACKBONE_RATE if backbone else _HEAD_RATE,
+            "peak": pace * (_BACKBONE_RATE if backbone else _HEAD_RATE),
             # The head settles first, so that its early noise does not wipe out the features.
             "warm_up": _BACKBONE_WARM_UP if backbone else _HEAD_WARM_UP,
         }

@@ -11,7 +11,9 @@ from models.training.crops import View, cut_crop, paste_mark, recolour, whole_vi
 from models.training.dataset import Example
 from models.training.labels import LabelledFrame
 
+BATCH = 16
 _CROP_PX = 320
+_FULL_TILES_EVERY = 3
 _WHOLE_VIEW_SHARE = 0.33
 _PASTE_SHARE = 0.4
 _SIMULATED_IN_MEMORY = 24
@@ -66,7 +68,12 @@ class CropSampler:
     def crops_per_frame(self) -> int:
         return max(self.frame_px // self.crop_px**2, 1)
 
-    def crops(self, rng: Generator, memory_bytes: int) -> Iterator[LabelledFrame]:
+    def batches(self, rng: Generator, memory_bytes: int) -> Iterator[list[LabelledFrame]]:
+        """Every third batch holds as many pixels in full tiles.
+
+        In a small crop every deep cell sees the padding, and a network trained on those alone
+        answers wildly in the middle of a tile.
+        """
         capacity = max(memory_bytes // (3 * (self.frame_px + 4 * self.tile_px**2)), 1)
         passes = range(1) if len(self.examples) <= capacity else itertools.count()
         order = (index for _ in passes for index in rng.permutation(len(self.examples)))
@@ -79,14 +86,19 @@ class CropSampler:
             _CROPS_PER_SIMULATED_FRAME,
             self.tile_px,
         )
-        while True:
+
+        def cut(side_px: int) -> LabelledFrame:
             pool = rendered if simulation and rng.random() < simulation.share else real
             native, whole = pool.draw(rng)
             view = whole if rng.random() < _WHOLE_VIEW_SHARE else native
-            crop = cut_crop(view, self.crop_px, rng)
+            crop = cut_crop(view, side_px, rng)
             if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
                 crop = paste_mark(crop, native.frame, simulation.names, rng)
-            yield LabelledFrame(recolour(crop.image, rng), crop.labels)
+            return LabelledFrame(recolour(crop.image, rng), crop.labels)
+
+        for step in itertools.count(1):
+            side_px = self.crop_px if step % _FULL_TILES_EVERY else self.tile_px
+            yield [cut(side_px) for _ in range(max(BATCH * self.crop_px**2 // side_px**2, 2))]
 
 
 def _rendered(simulation: Simulation | None, rng: Generator) -> Iterator[LabelledFrame]:

@@ -18,12 +18,13 @@ from models.inference.manifest import Manifest
 from models.inference.model_file import ModelFile
 from models.networks.alunet import BACKBONE, AluNet
 from models.training.dataset import Example, Split
-from models.training.fitting import BATCH, Checkpoint, Schedule, fit
+from models.training.fitting import Checkpoint, Schedule, fit
 from models.training.packaging import package
-from models.training.sampling import CropSampler, Simulation
+from models.training.sampling import BATCH, CropSampler, Simulation
 
 _SET_ASIDE_SHARE, _SET_ASIDE_MAX = 0.15, 150
 _FEWEST_LABELLED = 2
+_FINE_TUNING_PACE = 0.4
 
 
 class Progress(Protocol):
@@ -63,6 +64,7 @@ def train_model(
         epoch_steps * (settings.epochs or math.inf),
         60 * (settings.minutes or math.inf),
         settings.seed,
+        _FINE_TUNING_PACE if settings.start_from else 1,
     )
     checkpoint = Checkpoint(out.with_name(out.name + ".checkpoint"), _run_id(data, settings))
     resuming = checkpoint.path.exists()

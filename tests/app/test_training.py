@@ -87,6 +87,8 @@ def test_simulated_classes_join_the_data_sets_by_name(data):
     simulation = simulation_for(["ring", "scratch"], 0.5)
     assert (simulation.names[:2], len(simulation.names)) == (["ring", "scratch"], 7)
     sampler = CropSampler(read_split(data, "train").examples, WH[0] * WH[1], 128, simulation)
-    crops = sampler.crops(np.random.default_rng(0), 1 << 30)
-    seen = {class_id for _ in range(60) for class_id in next(crops).labels.class_id}
+    batches = sampler.batches(np.random.default_rng(0), 1 << 30)
+    seen = {
+        class_id for _ in range(4) for crop in next(batches) for class_id in crop.labels.class_id
+    }
     assert seen == set(range(7))

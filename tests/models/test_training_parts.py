@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -74,8 +75,15 @@ def test_a_set_larger_than_memory_is_still_seen_whole(tmp_path):
     examples = [
         Example(save(tmp_path / f"{i}.png", metal(i, (64, 64))), r) for i, r in enumerate(rows)
     ]
-    crops = CropSampler(examples, 64 * 64, 64).crops(np.random.default_rng(0), memory_bytes=1)
-    assert {next(crops).labels.class_id[0] for _ in range(15)} == set(range(5))
+    batches = CropSampler(examples, 64 * 64, 64).batches(np.random.default_rng(0), memory_bytes=1)
+    assert {crop.labels.class_id[0] for crop in next(batches)} == set(range(5))
+
+
+def test_some_batches_hold_full_tiles(tmp_path):
+    example = Example(save(tmp_path / "a.png", metal()), np.zeros((0, 5)))
+    batches = CropSampler([example], 640 * 480, 640).batches(np.random.default_rng(0), 1 << 30)
+    shapes = [(len(batch), len(batch[0].image)) for batch in itertools.islice(batches, 3)]
+    assert shapes == [(16, 320), (16, 320), (4, 640)]
 
 
 def examples(*class_ids):
