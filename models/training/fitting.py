@@ -22,6 +22,7 @@ from models.training.sampling import CropSampler
 
 _HEAD_RATE, _BACKBONE_RATE = 3e-3, 6e-4
 _HEAD_WARM_UP, _BACKBONE_WARM_UP = 0.01, 0.08
+_LEAST_VARIANCE = 0.05
 _FRAME_MEMORY_BYTES = 2 << 30
 _CHECKPOINT_EVERY_S = 30
 
@@ -35,6 +36,8 @@ class Schedule:
     seed: int = 0
     pace: float = 1.0
     """Multiplies the learning rates."""
+    settle_at: float = 0.7
+    """The share of the schedule from which batch norm's statistics are fixed."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,8 @@ def fit(
         if done >= 1 and step > 0:
             break
         _set_rates(optimiser, min(done, 1))
+        if learner.training and done >= schedule.settle_at:
+            _settle(learner)
         rgb = bgr.to(device, non_blocking=True).flip(-1).permute(0, 3, 1, 2) / 255
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             logits, log_reach = learner.cells(rgb)
@@ -130,6 +135,18 @@ def _optimiser(network: AluNet, pace: float) -> torch.optim.AdamW:
         for decays in (True, False)
     ]
     return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+
+
+def _settle(network: AluNet) -> None:
+    """From here on the network trains exactly as it will run.
+
+    A channel that hardly ever fires has a running variance near zero, and is amplified hundreds
+    of times when it does. Batch statistics hide that from the loss.
+    """
+    network.eval()
+    for layer in network.backbone[-1].modules():
+        if isinstance(layer, nn.BatchNorm2d) and layer.running_var is not None:
+            layer.running_var.clamp_(min=_LEAST_VARIANCE * layer.running_var.median().item())
 
 
 def _set_rates(optimiser: torch.optim.Optimizer, done: float) -> None:

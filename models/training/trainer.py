@@ -24,7 +24,7 @@ from models.training.sampling import BATCH, CropSampler, Simulation
 
 _SET_ASIDE_SHARE, _SET_ASIDE_MAX = 0.15, 150
 _FEWEST_LABELLED = 2
-_FINE_TUNING_PACE = 0.4
+_FINE_TUNING_PACE = 0.2
 
 
 class Progress(Protocol):
@@ -64,8 +64,9 @@ def train_model(
         epoch_steps * (settings.epochs or math.inf),
         60 * (settings.minutes or math.inf),
         settings.seed,
-        _FINE_TUNING_PACE if settings.start_from else 1,
     )
+    if settings.start_from:
+        schedule = replace(schedule, pace=_FINE_TUNING_PACE, settle_at=0)
     checkpoint = Checkpoint(out.with_name(out.name + ".checkpoint"), _run_id(data, settings))
     resuming = checkpoint.path.exists()
     torch.manual_seed(settings.seed)

@@ -108,12 +108,12 @@ def test_the_threshold_falls_between_the_false_marks_and_the_defects():
     sightings = Sightings(plan_tiles((640, 640), 640), [seen], Detections.of())
     views, threshold = choose_operating_point([sightings] * 5, [seen[:1]] * 5, 1)
     assert views == Views()
-    assert 0.4 < threshold < 0.55
+    assert 0.5 < threshold < 0.6
 
 
 def test_only_a_class_that_keeps_marking_clean_frames_is_raised():
-    marks = [Detections.of([0, 0, 9, 9], [s], [c]) for s, c in ((0.9, 0), (0.555, 0), (0.9, 1))]
-    assert clear_of_clean_frames([0.4, 0.4], marks) == [0.56, 0.4]
+    marks = [Detections.of([0, 0, 9, 9], [s], [c]) for s, c in ((0.9, 0), (0.55, 0), (0.9, 1))]
+    assert clear_of_clean_frames([0.4, 0.4], marks) == [0.6, 0.4]
 
 
 def test_equalising_quietens_a_loud_channel_and_changes_no_output():
