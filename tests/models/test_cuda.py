@@ -43,6 +43,11 @@ def network(model):
     return built
 
 
+@pytest.fixture
+def in_float(starter, network):
+    return replace(starter, backend=CudaBackend(network, "cpu", fast=False))
+
+
 def assert_same_defects(first, second, image):
     a, b = (
         found[np.argsort(found.xyxy[:, 0])] for found in (first.detect(image), second.detect(image))
@@ -67,10 +72,10 @@ def test_every_view_matches_the_cpu_path_across_batches_and_frame_sizes(network,
         assert np.abs(given[-1].score - expected[-1].score).max() < 0.1  # resized without rounding
 
 
-def test_fp16_passes_the_probe_and_finds_the_same_defects(model, network, starter):
+def test_fp16_passes_the_probe_and_finds_the_same_defects(model, network, in_float):
     in_half = CudaBackend(network, "cpu", fast=True)
     assert model.probe.disagreement(in_half) is None
-    assert_same_defects(replace(starter, backend=in_half), starter, FRAMES[2])
+    assert_same_defects(replace(in_float, backend=in_half), in_float, FRAMES[2])
 
 
 @pytest.mark.parametrize("layer", ["logits", "log_reach"])
@@ -98,8 +103,8 @@ print(asked)
 
 
 @needs_gpu
-def test_replayed_graphs_match_the_cpu_frame_after_frame(starter):
+def test_replayed_graphs_match_the_cpu_frame_after_frame(in_float):
     on_gpu = load_detector()
     assert (on_gpu.device[:3], on_gpu.device[-4:], on_gpu.notices) == ("GPU", "FP16", ())
     for image in FRAMES * 2:
-        assert_same_defects(on_gpu, starter, image)
+        assert_same_defects(on_gpu, in_float, image)
