@@ -36,8 +36,8 @@ def equalised(network: AluNet, views: Sequence[Image]) -> AluNet:
         # A depthwise filter has a scale for each channel, so it absorbs any factor. In a full
         # convolution the unevenness only moves into the weights, so half of it is left.
         scale = loudness if reader.groups > 1 else loudness**_SHARED_WITH_WEIGHTS
-        norm.weight /= scale
-        norm.bias /= scale
+        norm.weight.div_(scale)
+        norm.bias.div_(scale)
         reader.weight *= scale.view(-1, 1, 1, 1) if reader.groups > 1 else scale.view(1, -1, 1, 1)
     return network
 
