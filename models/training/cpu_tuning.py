@@ -1,4 +1,4 @@
-"""Steers training around two slow paths on a CPU. Together they take over half of a step."""
+"""Steers training around two slow paths on a CPU. They would take a large part of every step."""
 
 import ctypes
 import platform
