@@ -11,6 +11,7 @@ import typer
 
 from app.cli.options import ConfigFile, DataDir
 from app.inspection.grading import Verdict
+from models.replacing import replacing
 
 
 def _time_option(meaning: str) -> Any:
@@ -62,10 +63,5 @@ def _opened(out: Path | None) -> Iterator[BinaryIO]:
     if out is None:
         yield sys.stdout.buffer
         return
-    draft = out.with_name(out.name + ".part")
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(out) as draft, draft.open("wb") as stream:
+        yield stream

@@ -11,12 +11,13 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app.errors import StoreError
+from app.inspection.grading import Verdict
 from app.store.database import FILE_NAME, as_store_error, open_database
 from app.store.tables import DetectionRow, ProfileRow, VerdictRow
 
 Record = dict[str, Any]
 
-_OPEN_VERDICT = "uninspected"
+_OPEN_VERDICT = Verdict.UNINSPECTED.value
 _OPEN_REASON = "no verdict is recorded: the profile is in progress, or the station failed during it"
 _ROWS_AT_ONCE = 500
 

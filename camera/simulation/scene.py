@@ -40,7 +40,7 @@ class Scene:
     """One bar on the belt. The light stays with the camera; textures move with the bar."""
 
     def __init__(self, rng: Generator, frame_wh: tuple[int, int]) -> None:
-        self._wh = width, height = frame_wh
+        width, height = frame_wh
         self.finish = FINISHES[rng.integers(len(FINISHES))]
         self.grain = rng.uniform(*self.finish.grain)
         bar_px = int(height * rng.uniform(0.24, 0.55))

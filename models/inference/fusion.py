@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from models import boxes
 from models.detections import Detections
 from models.inference.manifest import Views
-from models.inference.merge import join, nested_groups, seam_groups
+from models.inference.merge import NESTED, join, nested_groups, seam_groups
 from models.inference.suppression import suppress
 from models.inference.tiling import TilePlan
 
-_NESTED = 0.5
 _MOST_OF_LENGTH = 0.5
 
 
@@ -68,7 +67,7 @@ class Sightings:
 
 def _same(a: Detections, b: Detections) -> NDArray[np.bool_]:
     """Which pairs are of one class and lie mostly in one another."""
-    nested = boxes.nesting(a.xyxy, b.xyxy) >= _NESTED
+    nested = boxes.nesting(a.xyxy, b.xyxy) >= NESTED
     return np.asarray(nested & (a.class_id[:, None] == b.class_id))
 
 

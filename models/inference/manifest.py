@@ -7,6 +7,7 @@ from typing import Any
 
 FORMAT_VERSION = 1
 STOCK_THRESHOLD = 0.25
+STOCK_TILE_PX = 640
 _TILE_PX = range(64, 2049, 32)
 
 

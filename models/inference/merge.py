@@ -14,7 +14,7 @@ from models.detections import Detections
 
 _CUT_PX = 8
 _SAME_IN_STRIP = 0.5
-_NESTED = 0.5
+NESTED = 0.5
 _SMALLEST_PART = 0.01
 _BLOCK = 512
 
@@ -45,7 +45,7 @@ def nested_groups(found: Detections) -> Groups:
     links: list[tuple[int, int]] = []
     for start in range(0, len(found), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        part = boxes.inside(found.xyxy[rows], found.xyxy) >= _NESTED
+        part = boxes.inside(found.xyxy[rows], found.xyxy) >= NESTED
         part &= found.class_id[rows, None] == found.class_id
         part &= area[rows, None] >= _SMALLEST_PART * area
         links += np.add(np.argwhere(part), (start, 0)).tolist()

@@ -10,6 +10,7 @@ import numpy as np
 from models.detections import Detections
 from models.inference.manifest import Manifest
 from models.inference.probe import Probe
+from models.replacing import replacing
 
 MAX_BYTES = 1 << 30
 _MANIFEST = "model.json"
@@ -42,14 +43,12 @@ class ModelFile:
 
     def write(self, path: Path) -> None:
         """Replaces `path` in one step, so a station never reads half a file."""
-        draft = path.with_name(path.name + ".part")
         expected = self.probe.expected
         arrays = (self.probe.image, expected.xyxy, expected.score, expected.class_id)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(_MANIFEST, self.manifest.to_json())
             for name, blob in zip(_BLOBS, (self.weights, self.cpu_xml, self.cpu_bin), strict=True):
                 archive.writestr(name, blob, zipfile.ZIP_STORED)  # weights hardly compress
             for name, array in zip(_PROBE, arrays, strict=True):
                 with archive.open(name, "w") as member:
                     np.save(member, np.asarray(array))
-        draft.replace(path)

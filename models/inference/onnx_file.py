@@ -8,9 +8,7 @@ from google.protobuf.message import DecodeError
 
 from models.inference.backend import Reader, read_cells, read_ranking
 from models.inference.cpu import with_pixel_input
-from models.inference.manifest import Manifest
-
-_DEFAULT_TILE_PX = 640
+from models.inference.manifest import STOCK_TILE_PX, Manifest
 
 
 def read_onnx(data: bytes) -> tuple[ov.Model, Reader, Manifest]:
@@ -21,7 +19,7 @@ def read_onnx(data: bytes) -> tuple[ov.Model, Reader, Manifest]:
     if len(graph.inputs) != 1 or len(graph.outputs) != 1:
         raise ValueError("a detector has one input and one output")
     shape = graph.input().partial_shape
-    exported_px = max(ast.literal_eval(metadata.get("imgsz", f"[{_DEFAULT_TILE_PX}]")))
+    exported_px = max(ast.literal_eval(metadata.get("imgsz", f"[{STOCK_TILE_PX}]")))
     tile_px = shape[3].get_length() if len(shape) == 4 and shape[3].is_static else exported_px
     wanted = ov.PartialShape([1, 3, tile_px, tile_px])
     if not shape.compatible(wanted):

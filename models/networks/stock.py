@@ -10,9 +10,7 @@ import platformdirs
 import torch
 from torch import Tensor, nn
 
-from models.inference.manifest import Manifest
-
-_DEFAULT_TILE_PX = 640
+from models.inference.manifest import STOCK_TILE_PX, Manifest
 
 
 def import_ultralytics() -> None:
@@ -89,7 +87,7 @@ def read_stock(data: bytes) -> tuple[StockNetwork, Manifest]:
     head = type(yolo.model[-1])
     if head is not Detect and head.__name__ != "v10Detect":
         raise ValueError(f"it is a {head.__name__} model, not a YOLO box detector")
-    size = checkpoint.get("train_args", {}).get("imgsz", _DEFAULT_TILE_PX)
+    size = checkpoint.get("train_args", {}).get("imgsz", STOCK_TILE_PX)
     tile_px = -(-max(size if isinstance(size, list) else [size]) // 32) * 32
     names = [str(yolo.names[class_id]) for class_id in range(yolo.model[-1].nc)]
     manifest = Manifest.untuned("ultralytics", names, tile_px)

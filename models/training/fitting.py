@@ -16,6 +16,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from models.errors import ModelError
 from models.networks.alunet import AluNet
+from models.replacing import replacing
 from models.training.cpu_tuning import tune_for_cpu
 from models.training.loss import cell_targets, dense_loss
 from models.training.sampling import CropSampler
@@ -160,9 +161,8 @@ _Parts = dict[str, nn.Module | torch.optim.Optimizer]
 
 def _save(checkpoint: Checkpoint, parts: _Parts, step: int, spent_s: float) -> None:
     states = {name: part.state_dict() for name, part in parts.items()}
-    draft = checkpoint.path.with_name(checkpoint.path.name + ".part")
-    torch.save({"run": checkpoint.run, "step": step, "spent_s": spent_s, **states}, draft)
-    draft.replace(checkpoint.path)
+    with replacing(checkpoint.path) as draft:
+        torch.save({"run": checkpoint.run, "step": step, "spent_s": spent_s, **states}, draft)
 
 
 def _resume(checkpoint: Checkpoint, parts: _Parts) -> tuple[int, float]:
