@@ -20,7 +20,9 @@ class Backend(Protocol):
         """The device and precision, for people to read."""
 
     def run(self, image: NDArray[np.uint8], plan: TilePlan, floor: float) -> list[Detections]:
-        """For each view of `plan`, every cell that scores `floor` or more, in the view's pixels."""
+        """For each view of `plan`, a box in the view's pixels for each cell and class that scores
+        `floor` or more. A floor of 0 gives every cell once, with its best class.
+        """
 
 
 def require_finite(finite: bool) -> None:
@@ -28,17 +30,20 @@ def require_finite(finite: bool) -> None:
         raise DetectionError("the network's output is not finite")
 
 
-def from_centres(xywh: Output, score: Output, class_id: NDArray[np.number]) -> Detections:
-    centre, half = xywh[:, :2], xywh[:, 2:] / 2
-    return Detections.of(np.hstack([centre - half, centre + half]), score, class_id)
-
-
 def read_cells(output: Output, floor: float) -> Detections:
-    """From (4 + classes, cells): centre, size, then a score for each class."""
+    """From (4 + classes, cells): centre, size, then a score for each class.
+
+    A cell's best class must not hide its second best, which may have a stricter limit.
+    """
     require_finite(bool(np.isfinite(output).all()))
-    score = output[4:].max(axis=0)
-    cells = np.flatnonzero(score >= floor)
-    return from_centres(output[:4, cells].T, score[cells], output[4:, cells].argmax(axis=0))
+    scores = output[4:]
+    if floor > 0:
+        class_id, cells = np.divmod(np.flatnonzero(scores >= floor), scores.shape[1])
+    else:
+        class_id, cells = scores.argmax(axis=0), np.arange(scores.shape[1])
+    centre, half = output[:2, cells].T, output[2:4, cells].T / 2
+    xyxy = np.hstack([centre - half, centre + half])
+    return Detections.of(xyxy, scores[class_id, cells], class_id)
 
 
 def read_ranking(output: Output, floor: float) -> Detections:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from models.detections import Detections
-from models.inference.backend import from_centres, require_finite
+from models.inference.backend import read_cells
 from models.inference.tiling import PAD_GREY, TilePlan
 
 _MAX_BATCH = 32
@@ -42,10 +42,9 @@ class CudaBackend:
                 del self._pipelines[next(iter(self._pipelines))]
             self._pipelines[plan.frame_wh] = self._pipeline(plan)
         cells = self._pipelines[plan.frame_wh](image)
-        rows = cells[~(cells[..., 4] < floor)].cpu().numpy()  # the negation lets NaN through
-        require_finite(bool(np.isfinite(rows).all()))
-        found = from_centres(rows[:, :4], rows[:, 4], rows[:, 5])
-        return [found[rows[:, 6] == view] for view in range(plan.view_count)]
+        rows = cells[~(cells[..., -2] < floor)].cpu().numpy()  # the negation lets NaN through
+        views = (rows[rows[:, -1] == view, :-2] for view in range(plan.view_count))
+        return [read_cells(view.T, floor) for view in views]
 
     def _pipeline(self, plan: TilePlan) -> Callable[[NDArray[np.uint8]], Tensor]:
         """Buffers, and a graph that is bound to them, for one size of frame."""
@@ -66,17 +65,16 @@ class CudaBackend:
         return upload_and_launch
 
     def _cells(self, frame: Tensor, plan: TilePlan) -> Tensor:
-        """(views, cells, 7): centre, size, best score, its class id, and the view."""
+        """(views, cells, columns): the network's output, then the best score and the view."""
         rgb = frame.flip(-1).permute(2, 0, 1).to(self._dtype) / 255
         method = "area" if plan.whole_scale < 1 else "bilinear"
         views = [rgb[:, y0:y1, x0:x1] for x0, y0, x1, y1 in plan.tiles.tolist()]
         views.append(F.interpolate(rgb[None], plan.whole_wh[::-1], mode=method)[0])
         batches = (views[i : i + _MAX_BATCH] for i in range(0, len(views), _MAX_BATCH))
         output = torch.cat([self._network(_stacked(batch, plan.tile_px)) for batch in batches])
-        score, class_id = output[:, 4:].max(dim=1)
-        score = score.masked_fill(~output.isfinite().all(dim=1), torch.nan)
-        view = torch.arange(len(views), device=frame.device)[:, None].expand_as(score)
-        columns = [*output[:, :4].unbind(1), score, class_id, view]
+        best = output[:, 4:].amax(dim=1).masked_fill(~output.isfinite().all(dim=1), torch.nan)
+        view = torch.arange(len(views), device=frame.device)[:, None].expand_as(best)
+        columns = [*output.unbind(1), best, view]
         return torch.stack([column.float() for column in columns], dim=-1)
 
 

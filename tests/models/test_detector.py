@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -73,6 +74,16 @@ def test_non_finite_output_is_an_error_even_where_nothing_scores(read, shape):
     output[0, 0] = np.nan
     with pytest.raises(DetectionError, match="not finite"):
         read(output, 0.25)
+
+
+def test_a_class_under_its_threshold_does_not_hide_another_that_is_over_its_own(starter):
+    class OneCell:
+        def run(self, image, plan, floor):
+            impact_and_scratch = np.array([[50, 50, 20, 20, 0.7, 0, 0, 0, 0, 0.75]], np.float32)
+            return [read_cells(impact_and_scratch.T, floor)] * plan.view_count
+
+    found = replace(starter, backend=OneCell()).detect(np.zeros((640, 640), np.uint8))
+    assert [starter.names[class_id] for class_id in found.class_id] == ["impact"]
 
 
 def test_a_full_ranking_is_an_error_since_more_may_have_been_cut_off():
