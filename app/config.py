@@ -18,7 +18,7 @@ DEFAULT_FILE = Path(__file__).parents[1] / "config.toml"
 def _anchored(value: object, info: ValidationInfo) -> Path:
     if not isinstance(value, str | Path) or not str(value).strip():
         raise ValueError("expected a path")
-    if not str(value).isprintable():
+    if any(character < " " for character in str(value)):
         raise ValueError("the path has a control character; write backslashes in single quotes")
     return Path(info.context or "", Path(value).expanduser()).absolute()
 

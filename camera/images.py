@@ -1,6 +1,7 @@
 """Finds, decodes and writes image files."""
 
 import io
+import os
 import warnings
 from pathlib import Path
 from typing import Any
@@ -40,11 +41,17 @@ def list_images(path: Path) -> list[Path]:
     """The images in and below a folder, in name order. Any other path stands for itself."""
     if not path.is_dir():
         return [path]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in SUFFIXES and not file.name.startswith("._") and not file.is_dir()
-    )
+    files: list[Path] = []
+    visited: set[Path] = set()
+    for name, subfolders, names in os.walk(path, onerror=_unlistable, followlinks=True):
+        folder = Path(name)
+        if folder.resolve() in visited:  # links can lead in a circle
+            subfolders.clear()
+            continue
+        visited.add(folder.resolve())
+        subfolders.sort()
+        files += (folder / name for name in names if not name.startswith("._"))
+    return sorted(file for file in files if file.suffix.lower() in SUFFIXES)
 
 
 def read_image(path: Path) -> Image:
@@ -71,6 +78,10 @@ def read_image(path: Path) -> Image:
 
 def encode_jpeg(image: Image, quality: int = 90) -> bytes:
     return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(image), quality, "BGR", "420"))
+
+
+def _unlistable(error: OSError) -> None:
+    raise ImageError(f"the folder {error.filename} cannot be read: {error.strerror}")
 
 
 def _too_large() -> ImageError:

@@ -17,9 +17,9 @@ def test_the_shipped_file_gives_the_defaults_and_mentions_every_key():
 
 def test_paths_start_from_the_file_or_from_where_the_command_was_typed(tmp_path):
     file = tmp_path / "line.toml"
-    file.write_bytes("\ufeff[replay]\r\npath = '图像'\r\n".encode())
+    file.write_bytes("\ufeff[replay]\r\npath = '图\u3000像'\r\n".encode())
     config = load_config(file, ["storage.data_dir=a=b", "simulation.seed=7", "detector.device=cpu"])
-    assert (config.replay.path, config.storage.data_dir) == (tmp_path / "图像", Path.cwd() / "a=b")
+    assert (config.replay.path, config.storage.data_dir) == (tmp_path / "图\u3000像", Path.cwd() / "a=b")
     assert (config.simulation.seed, config.detector.device) == (7, "cpu")
 
 

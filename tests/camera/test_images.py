@@ -107,3 +107,21 @@ def test_a_folder_lists_its_images_in_name_order(tmp_path):
     for name in ("b.JPG", "sub/c.tif", "a.png", "notes.txt", "._a.png"):
         (tmp_path / name).touch()
     assert [file.name for file in list_images(tmp_path)] == ["a.png", "b.JPG", "c.tif"]
+
+
+def test_linked_folders_are_followed_once(tmp_path):
+    for name in ("frames/a.png", "elsewhere/b.png"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).touch()
+    (tmp_path / "frames/more").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/back").symlink_to(tmp_path / "frames")
+    assert [file.name for file in list_images(tmp_path / "frames")] == ["a.png", "b.png"]
+
+
+def test_a_folder_that_cannot_be_listed_is_an_error(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    monkeypatch.setattr("os.scandir", refuse)
+    with pytest.raises(ImageError, match="cannot be read: Permission denied"):
+        list_images(tmp_path)
