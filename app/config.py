@@ -1,122 +1,209 @@
 """The validated configuration. config.toml explains each key."""
 
-import difflib
-import tomllib
 from collections.abc import Sequence
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
-from pydantic_core import ErrorDetails
+from pydantic import Field, IPvAnyNetwork, model_validator
 
 from app.errors import ConfigError
+from app.toml_file import (
+    ONE_OR_MORE,
+    FilePath,
+    Float,
+    Int,
+    Section,
+    Text,
+    Typed,
+    parsed,
+    read_text,
+    validated,
+)
+from camera.frame import DEFAULT_MM_PER_PX
+from camera.settings import CameraSettings
 
 DEFAULT_FILE = Path(__file__).parents[1] / "config.toml"
+MAX_CAMERAS = 8
+
+_Coil = Annotated[Int, Field(ge=0, le=0xFFFF)]
 
 
-def _anchored(value: object, info: ValidationInfo) -> Path:
-    if not isinstance(value, str | Path) or not str(value).strip():
-        raise ValueError("expected a path")
-    if any(character < " " for character in str(value)):
-        raise ValueError("the path has a control character; write backslashes in single quotes")
-    return Path(info.context or "", Path(value).expanduser()).absolute()
+class StationConfig(Section):
+    playback_rate: Float = Field(default=2.0, ge=0.01)
 
 
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("expected a number")
-    return value
-
-
-_Path = Annotated[Path, BeforeValidator(_anchored)]
-_Int = Annotated[int, BeforeValidator(_not_boolean)]
-_Float = Annotated[float, BeforeValidator(_not_boolean)]
-
-
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class StationConfig(_Section):
-    playback_rate: _Float = Field(default=2.0, ge=0.01)
-
-
-class DetectorConfig(_Section):
-    model: _Path | None = None
+class DetectorConfig(Section):
+    model: FilePath | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    min_score: _Float | None = Field(default=None, gt=0, lt=1)
-    timeout_s: _Float = Field(default=30.0, gt=0, le=3600)
+    min_score: Float | None = Field(default=None, gt=0, lt=1)
+    timeout_s: Float = Field(default=30.0, gt=0, le=3600)
 
 
-class StorageConfig(_Section):
-    data_dir: _Path = Field(default_factory=lambda: platformdirs.user_data_path("alusight", False))
-    log_floor: _Float = Field(default=0.1, ge=0.01, lt=1)
+class StorageConfig(Section):
+    data_dir: FilePath = Field(
+        default_factory=lambda: platformdirs.user_data_path("alusight", False)
+    )
+    log_floor: Float = Field(default=0.1, ge=0.01, lt=1)
+    min_free_mb: Int = Field(default=100, ge=0)
 
 
-class ReplayConfig(_Section):
-    path: _Path | None = None
-    frames_per_profile: _Int = Field(default=1, ge=1, le=500)
+class RecipeConfig(Section):
+    folder: FilePath | None = None
+    name: Text | None = None
 
 
-class SimulationConfig(_Section):
-    seed: _Int = Field(default=0, ge=0, lt=2**32)
-    width_px: _Int = Field(default=2560, ge=320, le=8192)
-    height_px: _Int = Field(default=1920, ge=240, le=8192)
-    frames_per_profile: _Int = Field(default=3, ge=1, le=500)
-    defective_share: _Float = Field(default=0.3, ge=0, le=1)
+class ReplayConfig(Section):
+    path: FilePath | None = None
+    frames_per_profile: Int = Field(default=1, ge=1, le=500)
+    mm_per_px: Float = Field(default=DEFAULT_MM_PER_PX, gt=0)
 
 
-class Config(_Section):
+class SimulationConfig(Section):
+    seed: Int = Field(default=0, ge=0, lt=2**32)
+    width_px: Int = Field(default=2560, ge=320, le=8192)
+    height_px: Int = Field(default=1920, ge=240, le=8192)
+    frames_per_profile: Int = Field(default=3, ge=1, le=500)
+    defective_share: Float = Field(default=0.3, ge=0, le=1)
+    cameras: bool = False
+
+
+class AcquisitionConfig(Section):
+    producers: Annotated[tuple[FilePath, ...], ONE_OR_MORE] = ()
+    queue_frames: Int = Field(default=32, ge=4, le=1024)
+    timeout_s: Float = Field(default=5.0, gt=0, le=3600)
+
+
+class CameraConfig(CameraSettings):
+    serial: Text = Field(min_length=1)
+    mm_per_px: Float = Field(gt=0)
+    travel: Literal["left", "right", "up", "down"]
+    offset_mm: Float = 0.0
+    latency_ms: Float = Field(default=0.0, ge=0, le=1000)
+
+
+class LineConfig(Section):
+    ends: Literal["plc", "count", "metal"] | None = None
+    position: Literal["plc", "speed", "advance"] | None = None
+    speed_mm_s: Float | None = Field(default=None, gt=0)
+    advance_mm: Float | None = Field(default=None, gt=0)
+    frames_per_profile: Int | None = Field(default=None, ge=1)
+    pause_s: Float = Field(default=1.0, ge=0)
+    min_gap_mm: Float = Field(default=30.0, gt=0)
+    metal_contrast: Float = Field(default=20.0, gt=0, lt=255)
+    margin_mm: Float = Field(default=10.0, ge=1)
+    jitter_mm: Float = Field(default=3.0, ge=0)
+    max_length_mm: Float = Field(default=100_000.0, gt=0)
+    timeout_s: Float = Field(default=10.0, gt=0)
+
+
+class PlcConfig(Section):
+    mode: Literal["off", "server", "coils"] = "off"
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: Int = Field(default=502, ge=1, le=0xFFFF)
+    allow: Annotated[tuple[IPvAnyNetwork, ...], ONE_OR_MORE] = Field(
+        default=(ip_network("127.0.0.0/8"), ip_network("::1")), min_length=1
+    )
+    timeout_ms: Int = Field(default=2000, ge=50)
+    deadline_ms: Int = Field(default=5000, ge=1)
+    queue: Int = Field(default=32, ge=1, le=1024)
+    shadow: bool = False
+    unit: Int = Field(default=1, ge=0, le=255)
+    pass_coil: _Coil = 0
+    reject_coil: _Coil = 1
+    health_coil: _Coil = 2
+    shadow_coil: _Coil | None = None
+    delay_ms: Int = Field(default=500, ge=0)
+    pulse_ms: Int = Field(default=100, ge=10)
+
+    @property
+    def coils(self) -> list[int]:
+        coils = (self.pass_coil, self.reject_coil, self.health_coil, self.shadow_coil)
+        return [coil for coil in coils if coil is not None]
+
+    @model_validator(mode="after")
+    def _coils_can_work(self) -> Self:
+        if self.mode == "coils":
+            if len(set(self.coils)) < len(self.coils):
+                raise ValueError("each coil must have an address of its own")
+            if self.shadow and self.shadow_coil is None:
+                raise ValueError("shadow needs shadow_coil")
+            if self.delay_ms >= self.deadline_ms:
+                raise ValueError("delay_ms must be less than deadline_ms, or every pass is late")
+        return self
+
+
+class Config(Section):
     station: StationConfig = Field(default_factory=StationConfig)
     detector: DetectorConfig = Field(default_factory=DetectorConfig)
     storage: StorageConfig = Field(default_factory=StorageConfig)
+    recipe: RecipeConfig = Field(default_factory=RecipeConfig)
     replay: ReplayConfig = Field(default_factory=ReplayConfig)
     simulation: SimulationConfig = Field(default_factory=SimulationConfig)
+    acquisition: AcquisitionConfig = Field(default_factory=AcquisitionConfig)
+    cameras: dict[str, CameraConfig] = Field(default_factory=dict, max_length=MAX_CAMERAS)
+    line: LineConfig = Field(default_factory=LineConfig)
+    plc: PlcConfig = Field(default_factory=PlcConfig)
+
+    @property
+    def recipe_folder(self) -> Path:
+        return self.recipe.folder or self.storage.data_dir / "recipes"
+
+    @property
+    def uses_cameras(self) -> bool:
+        return bool(self.cameras) and self.replay.path is None
+
+    @model_validator(mode="after")
+    def _line_can_work(self) -> Self:
+        if self.simulation.cameras and not self.cameras:
+            raise ValueError("simulation.cameras needs a [cameras.NAME] table to stand in for")
+        if not self.uses_cameras:
+            return self
+        line, cameras = self.line, self.cameras.values()
+        needed = {
+            "line.ends": "cameras",
+            "line.position": "cameras",
+            "line.speed_mm_s": line.position == "speed" and 'line.position = "speed"',
+            "line.advance_mm": line.position == "advance" and 'line.position = "advance"',
+            "line.frames_per_profile": line.ends == "count" and 'line.ends = "count"',
+        }
+        for key, user in needed.items():
+            if user and getattr(line, key.removeprefix("line.")) is None:
+                raise ValueError(f"{key} must be set for {user}")
+        if self.plc.mode != "server" and ("plc" in (line.ends, line.position)):
+            raise ValueError(
+                'a line that takes its ends or position from the PLC needs plc.mode = "server"'
+            )
+        if self.plc.mode != "server" and self.simulation.cameras:
+            raise ValueError('simulated cameras follow a PLC, so they need plc.mode = "server"')
+        if len({camera.serial for camera in cameras}) < len(cameras):
+            raise ValueError("two cameras have the same serial number")
+        gated = line.ends == "count" and line.position == "advance" and line.pause_s > 0
+        if gated and len({camera.offset_mm for camera in cameras}) > 1:
+            raise ValueError(
+                "counted bursts say nothing of the travel between two cameras; "
+                "with different offset_mm, line.position must be speed or plc"
+            )
+        return self
 
 
 def load_config(file: Path | None = None, overrides: Sequence[str] = ()) -> Config:
-    """Reads `file`, or else the installation's config.toml, then applies `section.key=value`s."""
+    """Reads `file`, or else the installation's config.toml, then applies `dotted.key=value`s."""
     if file is None and DEFAULT_FILE.exists():
         file = DEFAULT_FILE
-    config = Config() if file is None else _validated(_read(file), str(file), file.parent)
-    for override in overrides:
-        key, equals, value = override.partition("=")
-        section, dot, name = key.strip().partition(".")
-        if not (equals and dot):
-            raise ConfigError(f"--set {override}: expected section.key=value")
-        values = config.model_dump()
-        values.setdefault(section, {})[name] = value
-        config = _validated(values, f"--set {override}", Path())
-    return config
+    values = parsed(read_text(file), file) if file else {}
+    origins = {_override(values, override): f"--set {override}" for override in overrides}
+    return validated(Config, values, file or Path("the configuration"), origins)
 
 
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise ConfigError(f"{file}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise ConfigError(f"{file}: not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{file}: not valid TOML: {error}") from error
-
-
-def _validated(values: dict[str, Any], origin: str, folder: Path) -> Config:
-    try:
-        return Config.model_validate(values, context=folder)
-    except ValidationError as error:
-        raise ConfigError(f"{origin}: {'; '.join(map(_explained, error.errors()))}") from error
-
-
-def _explained(problem: ErrorDetails) -> str:
-    key, given = ".".join(map(str, problem["loc"])), problem["input"]
-    if problem["type"] != "extra_forbidden":
-        return f"{key} = {given!r}: {problem['msg'].removeprefix('Value error, ')}"
-    if isinstance(given, dict) and given:
-        key += f".{next(iter(given))}"
-    known = [
-        f"{section}.{name}" for section, keys in Config().model_dump().items() for name in keys
-    ]
-    nearest = difflib.get_close_matches(key, known, 1, 0.65)
-    return f"unknown key {key}" + (f" (did you mean {nearest[0]}?)" if nearest else "")
+def _override(values: dict[str, Any], override: str) -> str:
+    key, equals, value = override.partition("=")
+    *sections, name = key.strip().split(".")
+    table: Any = values
+    for section in sections:
+        table = table.setdefault(section, {}) if isinstance(table, dict) else None
+    if not (equals and sections and isinstance(table, dict)):
+        raise ConfigError(f"--set {override}: expected section.key=value")
+    table[name] = Typed(value)
+    return key.strip()

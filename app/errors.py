@@ -6,11 +6,15 @@ class AppError(Exception):
 
 
 class ConfigError(AppError):
-    """The configuration cannot be used."""
+    """The configuration or a recipe cannot be used."""
 
 
 class StoreError(AppError):
     """The database or the evidence folder cannot be used."""
+
+
+class PlcError(AppError):
+    """The Modbus port cannot be opened, or the other side does not answer."""
 
 
 class ChildError(AppError):

@@ -8,14 +8,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 
-from app.config import DetectorConfig, StorageConfig
-from app.inspection.detector_process import DetectorProcess
-from app.inspection.station import Station
+from app.config import Config, DetectorConfig, SimulationConfig, StorageConfig
+from app.inspection.wiring import open_station
 from app.store.log import Filter, Record, read_log
-from app.store.recorder import Recorder
 from camera.simulation.line import SimulatedLine
 from models import Detections
 from models.training.metrics import tally
@@ -24,14 +21,17 @@ MAX_ESCAPES, MAX_FALSE_REJECTS = 0.01, 0.02
 
 
 def inspect_line(line: SimulatedLine, count: int, model: Path | None) -> list[Record]:
-    detector = DetectorProcess(DetectorConfig(model=model), StorageConfig().log_floor)
-    with tempfile.TemporaryDirectory() as folder, closing(detector):
-        with closing(Recorder(Path(folder))) as recorder:
-            station = Station(line, detector, recorder)
+    with tempfile.TemporaryDirectory() as folder:
+        config = Config(
+            detector=DetectorConfig(model=model),
+            storage=StorageConfig(data_dir=Path(folder)),
+            simulation=SimulationConfig(seed=line.seed, defective_share=line.defective_share),
+        )
+        with open_station(config) as station:
             started = time.perf_counter()
             station.run(count)
             rate = count * line.frames_per_profile / (time.perf_counter() - started)
-        print(f"{rate:.1f} frames/s, rendering included, on {station.state.detector.device}")
+        print(f"{rate:.1f} frames/s, rendering included, on {station.state.setup.detector.device}")
         with read_log(Path(folder), Filter()) as records:
             return list(records)
 

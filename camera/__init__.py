@@ -1,1 +1,1 @@
-"""Frames in: image files, replay and the simulated line."""
+"""Frames in: GenICam cameras, image files and the simulated line."""

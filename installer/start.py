@@ -36,6 +36,9 @@ SYSTEM_LIBRARIES = {
     "libxcb-sync.so.1": "libxcb-sync1",
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
 }
+# What the tests run: gcc builds the fault layer over the GenTL producer, and mbpoll is a second
+# opinion on the Modbus server.
+TEST_PROGRAMS = {"gcc": "gcc", "mbpoll": "mbpoll"}
 
 
 def say(message: str) -> None:
@@ -46,8 +49,10 @@ def succeeds(*command: str | Path) -> bool:
     return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode == 0
 
 
-def missing_packages() -> list[str]:
-    missing = []
+def missing_packages(testing: bool) -> list[str]:
+    missing = [
+        package for name, package in TEST_PROGRAMS.items() if testing and not shutil.which(name)
+    ]
     for library, package in SYSTEM_LIBRARIES.items():
         try:
             ctypes.CDLL(library)
@@ -56,18 +61,18 @@ def missing_packages() -> list[str]:
     return missing
 
 
-def provide_system_libraries() -> None:
+def provide_system_libraries(testing: bool = False) -> None:
     """Installs them as root; anyone else is given the command."""
-    missing = missing_packages()
+    missing = missing_packages(testing)
     if not missing:
         return
     install = ["apt-get", "install", "-y", *missing]
     if os.geteuid() == 0 and shutil.which("apt-get"):
-        say("Installing Qt's system libraries.")
+        say("Installing system packages.")
         succeeds("apt-get", "update")
         if succeeds(*install):
             return
-    say("Alusight needs system libraries. On Debian or Ubuntu, install them with:")
+    say("Alusight needs system packages. On Debian or Ubuntu, install them with:")
     say(f"    sudo apt-get update && sudo {' '.join(install)}")
 
 
@@ -98,10 +103,11 @@ def provide_environment() -> None:
 def main(arguments: list[str]) -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"Alusight needs Python 3.11 or later; this is {sys.version.split()[0]}.")
+    testing = arguments[:1] == ["test"]
     if sys.platform == "linux":
-        provide_system_libraries()
+        provide_system_libraries(testing)
     provide_environment()
-    if arguments[:1] == ["test"]:
+    if testing:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
     else:  # -P: a folder called app or models in the current one must not be imported

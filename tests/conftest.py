@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from models import load_detector
+from tests import gentl_rig
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -60,3 +62,24 @@ class Command:
 @pytest.fixture
 def alusight(tmp_path):
     return Command(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def producer():
+    if sys.platform != "linux":
+        pytest.skip("the fault layer over the GenTL producer is built for Linux only")
+    return gentl_rig.build()
+
+
+@pytest.fixture
+def rig(producer, tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("rig")
+    monkeypatch.setenv("FAULTCAM_DIR", str(folder))
+    return gentl_rig.Rig(producer, folder)
+
+
+@pytest.fixture
+def port():
+    """A free one on the loopback interface."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

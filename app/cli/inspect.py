@@ -9,10 +9,11 @@ import typer
 
 from app.cli.options import AsJson, Device, MinScore
 from app.cli.output import emit_json, say
+from app.inspection.defect import Defect, named
 from app.inspection.evidence import marked_up
-from app.inspection.grading import Defect, Verdict, grade, named
 from app.inspection.prefetch import prefetch
 from app.inspection.screening import screen
+from app.verdict import Grade, Verdict, and_more
 from camera.images import Image, ImageError, encode_jpeg, list_images, read_image
 from models import load_detector
 from models.errors import DetectionError
@@ -42,7 +43,7 @@ def inspect(
                 fault = f"detection failed: {error}"
             if save:
                 _unused_name(save, file).write_bytes(encode_jpeg(marked_up(image, defects)))
-        result = grade(defects, [fault] if fault else [])
+        result = _grade(defects, fault)
         inspected = result.verdict is not Verdict.UNINSPECTED
         all_inspected &= inspected
         if as_json:
@@ -64,7 +65,21 @@ def _read(files: list[Path]) -> Iterator[tuple[Path, Image | None, str | None]]:
         except ImageError as error:
             yield file, None, str(error)
         else:
-            yield file, image, screen(image)
+            fault = screen(image)
+            yield file, image, fault.text if fault else None
+
+
+def _grade(defects: list[Defect], fault: str | None) -> Grade:
+    """A lone image has no scale and no recipe, so any defect rejects."""
+    if not defects:
+        return (
+            Grade(Verdict.UNINSPECTED, fault) if fault else Grade(Verdict.PASS, "no defect found")
+        )
+    worst = defects[0]
+    x0, y0, x1, y1 = worst.xyxy
+    reason = f"{worst.class_name}, score {worst.score:.2f}, {x1 - x0:.0f} × {y1 - y0:.0f} px"
+    reason += and_more(len(defects) - 1, "defect")
+    return Grade(Verdict.REJECT, f"{reason}; also {fault}" if fault else reason)
 
 
 def _unused_name(folder: Path, file: Path) -> Path:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, BinaryIO, Literal
 import typer
 
 from app.cli.options import ConfigFile, DataDir
-from app.inspection.grading import Verdict
+from app.verdict import Verdict
 from models.replacing import replacing
 
 
@@ -33,7 +33,7 @@ def log(
     ] = None,
     part_id: Annotated[str | None, typer.Option(help="Only this part id.")] = None,
     source: Annotated[
-        Literal["simulated", "replay"] | None, typer.Option(help="Only this source.")
+        Literal["camera", "simulated", "replay"] | None, typer.Option(help="Only this source.")
     ] = None,
     since: Annotated[datetime | None, _time_option("Started at or after")] = None,
     until: Annotated[datetime | None, _time_option("Started before")] = None,

@@ -7,19 +7,23 @@ from typing import Annotated
 
 import typer
 
+from app.cli.cameras import cameras
 from app.cli.evaluate import evaluate
 from app.cli.inspect import inspect
 from app.cli.log import log
 from app.cli.output import say
+from app.cli.recipe import recipe
 from app.cli.run import run
+from app.cli.simulate_plc import simulate_plc
 from app.cli.train import train
 from app.errors import AppError
 from camera.images import ImageError
 from models.errors import DatasetError, DetectionError, ModelError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run, inspect, log, train, evaluate):
+for command in (run, inspect, log, cameras, simulate_plc, train, evaluate):
     cli.command()(command)
+cli.add_typer(recipe, name="recipe")
 
 
 @cli.callback(invoke_without_command=True)

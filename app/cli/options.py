@@ -1,19 +1,39 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from app.config import Config
 
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", help="Configuration file. Default: config.toml.")
 ]
 DataDir = Annotated[Path | None, typer.Option(help="Folder of the database and evidence images.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key.")
+]
+Replay = Annotated[Path | None, typer.Option(help="Take frames from this image file or folder.")]
 Device = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes the GPU where there is one.")
 ]
 Data = Annotated[Path, typer.Argument(help="A YOLO-format data set: its data.yaml, or its folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def configured(
+    file: Path | None,
+    overrides: list[str] | None,
+    data_dir: Path | None,
+    replay: Path | None = None,
+) -> "Config":
+    from app.config import load_config
+
+    paths = {"storage.data_dir": data_dir, "replay.path": replay}
+    given = [f"{key}={path}" for key, path in paths.items() if path]
+    return load_config(file, [*(overrides or []), *given])
 
 
 def _score(value: float | None) -> float | None:

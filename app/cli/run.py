@@ -3,15 +3,14 @@
 import signal
 import threading
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import ConfigFile, DataDir
-from app.cli.output import say
+from app.cli.options import ConfigFile, DataDir, Overrides, Replay, configured
+from app.cli.output import say, say_faults
 from app.errors import StoreError
-from app.inspection.grading import Verdict
+from app.verdict import Verdict
 
 if TYPE_CHECKING:
     from app.inspection.state import Result
@@ -21,26 +20,26 @@ def run(
     headless: Annotated[bool, typer.Option("--headless", help="Open no window.")] = False,
     config_file: ConfigFile = None,
     data_dir: DataDir = None,
-    replay: Annotated[Path | None, typer.Option(help="Inspect this image file or folder.")] = None,
+    replay: Replay = None,
     profiles: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
-    overrides: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key.")
-    ] = None,
+    overrides: Overrides = None,
+    commissioning: Annotated[
+        bool,
+        typer.Option("--commissioning", help="Signal simulated and replayed passes as passes."),
+    ] = False,
 ) -> None:
     """Run the station: inspect, record and show every profile."""
-    from app.config import load_config
     from app.inspection.wiring import open_station
     from app.ui.display import display_problem
 
-    paths = {"storage.data_dir": data_dir, "replay.path": replay}
-    given = [f"{key}={path}" for key, path in paths.items() if path]
-    config = load_config(config_file, [*(overrides or []), *given])
+    config = configured(config_file, overrides, data_dir, replay)
     if not headless and (problem := display_problem()):
         say(f"Running headless: {problem}. Press Ctrl+C to stop.")
         headless = True
     has_end = profiles is not None or config.replay.path is not None
-    frame_rate = None if headless and has_end else config.station.playback_rate
-    with open_station(config) as station:
+    unwatched = headless and has_end and config.plc.mode == "off"
+    frame_rate = None if unwatched else config.station.playback_rate
+    with open_station(config, commissioning) as station:
         interrupted = threading.Event()
 
         def interrupt(*_: object) -> None:
@@ -49,11 +48,13 @@ def run(
 
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, interrupt)
-        info = station.state.detector
-        say(f"Source: {station.state.source}. Model: {info.model}. Device: {info.device}.")
+        setup = station.state.setup
+        info = setup.detector
+        say(f"Source: {setup.layout.kind}. Model: {info.model}. Device: {info.device}.")
+        say(f"Recipe: {setup.recipe.name or 'none'}. PLC: {station.state.plc}.")
         say(f"Recording to {config.storage.data_dir}")
         if headless:
-            station.run(profiles, frame_rate, _print_result)
+            station.run(profiles, frame_rate, _print_result, say_faults)
         else:
             from app.ui.session import watch
 

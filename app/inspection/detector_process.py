@@ -1,16 +1,16 @@
 """The detector in a supervised process of its own, with frames passed in shared memory."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
-from multiprocessing.shared_memory import SharedMemory
-
-import numpy as np
 
 from app.config import DetectorConfig
 from app.errors import ChildError
 from app.inspection.assembly import Findings
+from app.inspection.shared_buffer import AttachedBuffer, SharedBuffer
 from app.inspection.supervisor import Child
+from camera.faults import Fault, Reason
 from camera.images import Image
 from models import Detector, load_detector
 from models.errors import DetectionError
@@ -36,7 +36,7 @@ class DetectorProcess:
         self._make = partial(_Service, load, config, log_floor)
         self._timeout_s = config.timeout_s
         self._child: Child | None = None
-        self._memory: SharedMemory | None = None
+        self._buffer = SharedBuffer()
 
     def ensure_running(self) -> DetectorInfo:
         """Starts or restarts the process if need be. Raises `ChildError`."""
@@ -45,55 +45,55 @@ class DetectorProcess:
         info: DetectorInfo = self._child.description
         return info
 
-    def inspect(self, image: Image) -> Findings:
+    @property
+    def alive(self) -> bool:
+        return self._child is not None and self._child.alive
+
+    def inspect(self, image: Image, floors: Mapping[str, float]) -> Findings:
         """A failure comes back as the findings' fault, and lasts until `ensure_running`."""
         if self._child is None or not self._child.alive:
-            return Findings(fault="the detector is not running")
-        if self._memory is None or self._memory.size < image.nbytes:
-            self._release_memory()
-            self._memory = SharedMemory(create=True, size=image.nbytes)
-        np.ndarray(image.shape, np.uint8, self._memory.buf)[:] = image
+            return _failed("the detector is not running")
+        name, shared = self._buffer.reserve(image.nbytes)
+        shared.reshape(image.shape)[:] = image
         try:
-            findings: Findings = self._child.ask((self._memory.name, image.shape), self._timeout_s)
+            findings: Findings = self._child.ask((name, image.shape, floors), self._timeout_s)
         except ChildError as error:
-            return Findings(fault=f"detection failed: {error}")
+            return _failed(error)
         return findings
 
     def close(self) -> None:
         if self._child:
             self._child.stop()
-        self._release_memory()
+        self._buffer.close()
 
-    def _release_memory(self) -> None:
-        if self._memory:
-            self._memory.close()
-            self._memory.unlink()
-            self._memory = None
+
+def _failed(cause: object) -> Findings:
+    return Findings(fault=Fault(Reason.DETECTOR, f"detection failed: {cause}"))
 
 
 class _Service:
     def __init__(self, load: Loader, config: DetectorConfig, log_floor: float) -> None:
         self._detector = load(config.model, config.device)
         self._min_score, self._log_floor = config.min_score, log_floor
-        self._thresholds = self._detector.thresholds(config.min_score)
-        self._memory: SharedMemory | None = None
+        self._buffer = AttachedBuffer()
 
     def describe(self) -> DetectorInfo:
         detector = self._detector
-        rounded = (round(threshold, 4) for threshold in self._thresholds.tolist())
+        rounded = (round(value, 4) for value in detector.thresholds(self._min_score).tolist())
         thresholds = dict(zip(detector.names, rounded, strict=True))
         return DetectorInfo(
             detector.model, detector.device, thresholds, detector.names, detector.notices
         )
 
-    def handle(self, request: tuple[str, tuple[int, ...]]) -> Findings:
-        name, shape = request
-        if self._memory is None or self._memory.name != name:
-            self._memory = SharedMemory(name)
-        image: Image = np.ndarray(shape, np.uint8, self._memory.buf)
+    def handle(self, request: tuple[str, tuple[int, ...], Mapping[str, float]]) -> Findings:
+        name, shape, floors = request
+        image = self._buffer.view(name)[: math.prod(shape)].reshape(shape)
+        thresholds = [floors[name] for name in self._detector.names]
+        manifest = replace(self._detector.manifest, thresholds=thresholds)
+        detector = replace(self._detector, manifest=manifest)
         try:
-            found = self._detector.detect(image, self._min_score, self._log_floor)
+            found = detector.detect(image, floor=self._log_floor)
         except DetectionError as error:
-            return Findings(fault=f"detection failed: {error}")
-        counts = found.score >= self._thresholds[found.class_id]
+            return _failed(error)
+        counts = found.score >= detector.thresholds()[found.class_id]
         return Findings(found[counts], found[~counts])

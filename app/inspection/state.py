@@ -1,23 +1,30 @@
 """What the station shows of itself. Each state is immutable, so any thread may read it."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from app.inspection.assembly import Profile
-from app.inspection.detector_process import DetectorInfo
-from app.inspection.grading import Defect, Grade, Verdict
-from camera.frame import Frame
+from app.inspection.album import Overview
+from app.inspection.defect import Defect
+from app.inspection.setup import Setup
+from app.verdict import Grade, Verdict
+from camera.faults import Fault
+from camera.frame import CameraHealth
+from camera.images import Image
 
 _RECENT = 30
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LiveFrame:
-    frame: Frame
-    defects: list[Defect]
-    fault: str | None
-    detect_ms: float
+    image: Image | None
+    part_id: str | None = None
+    """None while no profile is before the camera."""
+    at_mm: float = 0
+    defects: Sequence[Defect] = ()
+    fault: Fault | None = None
+    detect_ms: float = 0
 
 
 @dataclass(frozen=True)
@@ -25,21 +32,27 @@ class Result:
     part_id: str
     ended_at: datetime
     grade: Grade
-    profile: Profile
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class State:
-    source: str
-    detector: DetectorInfo
-    live: LiveFrame | None = None
+    setup: Setup
+    plc: str
+    shadow: bool
+    live: Mapping[str, LiveFrame] = field(default_factory=dict)
+    cameras: Mapping[str, CameraHealth] = field(default_factory=dict)
     recent: tuple[Result, ...] = ()
     """Newest first."""
+    overview: Overview | None = None
+    """Of the newest result."""
     counts: Counter[Verdict] = field(default_factory=Counter)
     unrecorded: int = 0
-    alarm: str | None = None
+    faults: tuple[Fault, ...] = ()
+    """Why the station is not ready."""
+    crash: str | None = None
     finished: bool = False
 
-    def after(self, result: Result) -> "State":
+    def after(self, result: Result, overview: Overview | None) -> "State":
         counts = self.counts + Counter([result.grade.verdict])
-        return replace(self, recent=(result, *self.recent)[:_RECENT], counts=counts)
+        recent = (result, *self.recent)[:_RECENT]
+        return replace(self, recent=recent, overview=overview, counts=counts)

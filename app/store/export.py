@@ -13,8 +13,12 @@ from app.store.log import Record
 _PROFILE_COLUMNS = (
     *("id", "part_id", "verdict", "reason", "defects", "classes"),
     *("started_at", "ended_at", "source", "frames", "model", "device", "overview"),
+    *("length_mm", "coverage", "recipe", "recipe_version", "signalled"),
 )
-_DEFECT_COLUMNS = ("id", "part_id", "class", "score", "x0_px", "y0_px", "x1_px", "y1_px", "crop")
+_DEFECT_COLUMNS = (
+    *("id", "part_id", "class", "score", "x0_px", "y0_px", "x1_px", "y1_px", "crop"),
+    *("face", "along_from_mm", "along_to_mm", "across_from_mm", "across_to_mm", "outcome", "rule"),
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -56,7 +60,9 @@ def write_xlsx(records: Iterable[Record], out: BinaryIO) -> None:
 def _profile_row(record: Record) -> list[object]:
     classes = Counter(defect["class"] for defect in record["defects"])
     summary = "; ".join(f"{name} ({count})" for name, count in classes.most_common())
-    flat = record | {"defects": classes.total(), "classes": summary}
+    sent = [signal for signal in record["signals"] if signal["event"] != "failed"]
+    signalled = sent[-1]["verdict"] if sent else None
+    flat = record | {"defects": classes.total(), "classes": summary, "signalled": signalled}
     return [flat[column] for column in _PROFILE_COLUMNS]
 
 
@@ -69,6 +75,11 @@ def _defect_rows(record: Record) -> list[list[object]]:
             found["score"],
             *found["xyxy"],
             found["crop"],
+            found["face"],
+            *(found["along_mm"] or (None, None)),
+            *(found["across_mm"] or (None, None)),
+            found["outcome"],
+            found["rule"],
         ]
         for found in record["defects"]
     ]

@@ -11,9 +11,9 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from app.errors import StoreError
-from app.inspection.grading import Verdict
 from app.store.database import FILE_NAME, as_store_error, open_database
-from app.store.tables import DetectionRow, ProfileRow, VerdictRow
+from app.store.tables import DetectionRow, ProfileRow, SignalRow, VerdictRow
+from app.verdict import Verdict
 
 Record = dict[str, Any]
 
@@ -73,27 +73,54 @@ def read_log(data_dir: Path, wanted: Filter) -> Iterator[Iterator[Record]]:
 
 def _record(row: ProfileRow, data_dir: Path) -> Record:
     end = row.verdict
+    images = {image.detection_id: str(data_dir / image.path) for image in row.images}
     return {
         "id": row.id,
         "part_id": row.part_id,
         "verdict": end.verdict if end else _OPEN_VERDICT,
         "reason": end.reason if end else _OPEN_REASON,
+        "code": end and end.code,
         "started_at": row.started_at.isoformat(timespec="milliseconds"),
         "ended_at": end and end.ended_at.isoformat(timespec="milliseconds"),
         "source": row.source,
         "frames": end and end.frames,
+        "length_mm": end and end.length_mm,
+        "coverage": row.coverage,
+        "recipe": row.recipe and row.recipe.name,
+        "recipe_version": row.recipe and row.recipe.version,
+        "calibration": row.calibration,
+        "shadow": bool(row.shadow),
         "model": row.model,
         "device": row.device,
-        "overview": end and end.overview and str(data_dir / end.overview),
-        "defects": [_detection(found, data_dir) for found in row.detections if found.is_defect],
-        "traces": [_detection(found, data_dir) for found in row.detections if not found.is_defect],
+        "overview": images.get(None),
+        "plc_part_id": row.plc_part_id,
+        "signals": [_signal(signal) for signal in row.signals],
+        "defects": [_detection(found, images) for found in row.detections if found.is_defect],
+        "traces": [_detection(found, images) for found in row.detections if not found.is_defect],
     }
 
 
-def _detection(row: DetectionRow, data_dir: Path) -> Record:
+def _signal(row: SignalRow) -> Record:
+    at = row.at.isoformat(timespec="milliseconds")
+    return {
+        "event": row.event,
+        "at": at,
+        "number": row.number,
+        "verdict": row.verdict,
+        "code": row.code,
+    }
+
+
+def _detection(row: DetectionRow, images: dict[int | None, str]) -> Record:
+    placed = row.face is not None
     return {
         "class": row.class_name,
         "score": row.score,
         "xyxy": [row.x0_px, row.y0_px, row.x1_px, row.y1_px],
-        "crop": row.crop and str(data_dir / row.crop),
+        "face": row.face,
+        "along_mm": [row.x0_mm, row.x1_mm] if placed else None,
+        "across_mm": [row.y0_mm, row.y1_mm] if placed else None,
+        "outcome": row.outcome,
+        "rule": row.rule,
+        "crop": images.get(row.id),
     }

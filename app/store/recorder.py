@@ -1,26 +1,38 @@
-"""Writes profiles, verdicts and evidence. One recorder owns a data folder at a time."""
+"""Writes profiles, verdicts, evidence and signals. One recorder owns a data folder at a time."""
 
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from app.errors import StoreError
 from app.inspection.assembly import Profile
-from app.inspection.grading import Defect, Grade, Verdict
+from app.inspection.defect import Defect
+from app.inspection.recipes.recipe import Recipe
+from app.inspection.setup import Setup
+from app.plc.link import Backlog, Signal
+from app.store.backlog import read_backlog
 from app.store.database import as_store_error, open_database
-from app.store.tables import DetectionRow, ProfileRow, VerdictRow
-from camera.images import encode_jpeg
+from app.store.tables import DetectionRow, ImageRow, ProfileRow, RecipeRow, SignalRow, VerdictRow
+from app.verdict import Grade, Verdict
+from camera.faults import Reason
+from camera.images import Image, encode_jpeg
 
-_INTERRUPTED = Grade(Verdict.UNINSPECTED, "the station stopped before this verdict was recorded")
-_NOTHING_SEEN = Profile(0, (0, 0), [], [], [], None)
+_INTERRUPTED = Grade(
+    Verdict.UNINSPECTED, "the station stopped before this verdict was recorded", Reason.CUT_SHORT
+)
 _OVERVIEW_QUALITY = 80
 
 
 class Recorder:
-    def __init__(self, data_dir: Path) -> None:
-        self._data_dir = data_dir
+    """Every method raises `StoreError`, and what it wrote is durable when it returns."""
+
+    def __init__(self, data_dir: Path, min_free_mb: int = 0) -> None:
+        self._data_dir, self._min_free_mb = data_dir, min_free_mb
         self._lock = FileLock(data_dir / "station.lock", blocking=False, thread_local=False)
         with as_store_error(f"use the data folder {data_dir}"):
             data_dir.mkdir(parents=True, exist_ok=True)
@@ -33,69 +45,146 @@ class Recorder:
                 unfinished = select(ProfileRow.id).where(~ProfileRow.verdict.has())
                 interrupted = connection.scalars(unfinished).all()
         for profile_id in interrupted:
-            self.finish(profile_id, _INTERRUPTED, _NOTHING_SEEN)
+            self.finish(profile_id, _INTERRUPTED, Profile())
+
+    def backlog(self, limit: int) -> Backlog:
+        with as_store_error("read the last signals"), self._engine.begin() as connection:
+            return read_backlog(connection, limit)
+
+    def check(self, database: bool = False) -> None:
+        """Makes sure that there is room for evidence and, if asked, that rows can be written."""
+        with as_store_error("store evidence"):
+            free_mb = shutil.disk_usage(self._data_dir).free / 1e6
+            if free_mb < self._min_free_mb:
+                raise StoreError(f"the disk is full, with under {self._min_free_mb} MB free")
+            with tempfile.TemporaryFile(dir=self._evidence_folder()) as trial:
+                trial.write(b"\0")
+        if database:
+            with as_store_error("write to the database"), self._engine.begin() as connection:
+                connection.exec_driver_sql("PRAGMA user_version = 0")  # a write that adds no row
 
     def begin(
-        self, part_id: str, source: str, model: str, device: str, thresholds: dict[str, float]
+        self,
+        part_id: str,
+        setup: Setup,
+        read_back: Mapping[str, Mapping[str, str]],
+        plc_part_id: int | None,
+        shadow: bool,
     ) -> int:
         """Records that a profile has started, and returns its id."""
-        row = insert(ProfileRow).values(
-            part_id=part_id,
-            started_at=datetime.now(UTC),
-            source=source,
-            model=model,
-            device=device,
-            thresholds=thresholds,
-        )
+        layout, detector = setup.layout, setup.detector
+        faces = {
+            face: {"mm_per_px": mm_per_px, "settings": dict(read_back.get(face, {}))}
+            for face, mm_per_px in layout.mm_per_px.items()
+        }
         with as_store_error("record the profile"), self._engine.begin() as connection:
+            row = insert(ProfileRow).values(
+                part_id=part_id,
+                started_at=datetime.now(UTC),
+                source=layout.kind,
+                model=detector.model,
+                device=detector.device,
+                thresholds=detector.thresholds,
+                recipe_id=_recipe_id(connection, setup.recipe),
+                calibration={"faces": faces, **layout.calibration},
+                coverage="measured" if layout.measured else "assumed",
+                plc_part_id=plc_part_id,
+                shadow=shadow,
+            )
             return connection.execute(row.returning(ProfileRow.id)).scalar_one()
 
     def finish(self, profile_id: int, grade: Grade, profile: Profile) -> None:
-        """Returns once the verdict is durable. Images go first, so no row points at nothing."""
-        now = datetime.now(UTC)
-        stem = f"evidence/{now:%Y-%m-%d}/{profile_id}"
-        overview = (
-            None if profile.overview is None else encode_jpeg(profile.overview, _OVERVIEW_QUALITY)
-        )
-        with as_store_error("record the verdict"):
-            verdict = insert(VerdictRow).values(
-                profile_id=profile_id,
-                ended_at=now,
-                verdict=grade.verdict.value,
-                reason=grade.reason,
-                frames=profile.frames,
-                length_px=profile.extent_wh[0],
-                height_px=profile.extent_wh[1],
-                overview=self._save(f"{stem}-overview.jpg", overview),
-            )
-            detections = [
-                _row(profile_id, defect, True, self._save(f"{stem}-{number}.jpg", defect.crop_jpeg))
-                for number, defect in enumerate(profile.defects, 1)
-            ] + [_row(profile_id, trace, False, None) for trace in profile.traces]
+        verdict = {
+            "profile_id": profile_id,
+            "ended_at": datetime.now(UTC),
+            "verdict": grade.verdict.value,
+            "reason": grade.reason,
+            "code": int(grade.code),
+            "defect_count": grade.defect_count,
+            "worst_class": grade.worst_class,
+            "frames": profile.frames,
+            "length_mm": profile.length_mm,
+            "length_px": profile.extent_wh[0],
+            "height_px": profile.extent_wh[1],
+        }
+        with as_store_error("record the verdict"), self._engine.begin() as connection:
+            connection.execute(insert(VerdictRow), verdict)
+            _add_detections(connection, profile_id, profile.defects, is_defect=True)
+
+    def add_evidence(
+        self,
+        profile_id: int,
+        overview: Image | None,
+        crops: Sequence[bytes | None],
+        traces: Sequence[Defect],
+    ) -> None:
+        """`crops` follow the order of the defects. Files go first, so no row points at nothing."""
+        with as_store_error("store evidence"):
+            folder = self._evidence_folder()
+            whole = None if overview is None else encode_jpeg(overview, _OVERVIEW_QUALITY)
+            files = {}
+            for number, jpeg in enumerate([whole, *crops]):
+                if jpeg:
+                    files[number] = folder / f"{profile_id}-{number or 'overview'}.jpg"
+                    files[number].write_bytes(jpeg)
+            defects = select(DetectionRow.id).filter_by(profile_id=profile_id).order_by("id")
             with self._engine.begin() as connection:
-                connection.execute(verdict)
-                if detections:
-                    connection.execute(insert(DetectionRow), detections)
+                shown = [None, *connection.scalars(defects)]
+                rows = [
+                    {
+                        "profile_id": profile_id,
+                        "detection_id": shown[number],
+                        "path": file.relative_to(self._data_dir).as_posix(),
+                    }
+                    for number, file in files.items()
+                ]
+                if rows:
+                    connection.execute(insert(ImageRow), rows)
+                _add_detections(connection, profile_id, traces, is_defect=False)
+
+    def add_signals(self, signals: Sequence[Signal]) -> None:
+        with as_store_error("record a signal"), self._engine.begin() as connection:
+            connection.execute(insert(SignalRow), [vars(signal) for signal in signals])
 
     def close(self) -> None:
         self._engine.dispose()
         self._lock.release()
 
-    def _save(self, name: str, jpeg: bytes | None) -> str | None:
-        if jpeg is None:
-            return None
-        file = self._data_dir / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(jpeg)
-        return name
+    def _evidence_folder(self) -> Path:
+        folder = self._data_dir / "evidence" / f"{datetime.now(UTC):%Y-%m-%d}"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
 
-def _row(profile_id: int, found: Defect, is_defect: bool, crop: str | None) -> dict[str, object]:
-    return {
-        "profile_id": profile_id,
-        "is_defect": is_defect,
-        "class_name": found.class_name,
-        "score": found.score,
-        "crop": crop,
-        **dict(zip(("x0_px", "y0_px", "x1_px", "y1_px"), found.xyxy, strict=True)),
-    }
+def _recipe_id(connection: Connection, recipe: Recipe) -> int | None:
+    """A recipe gets its next version whenever its files differ from every earlier one's."""
+    if recipe.name is None:
+        return None
+    content = {"name": recipe.name, "text": recipe.text, "taught": recipe.taught_text}
+    if known := connection.scalar(select(RecipeRow.id).filter_by(**content)):
+        return known
+    versions = connection.scalar(select(func.count()).where(RecipeRow.name == recipe.name)) or 0
+    row = insert(RecipeRow).values(**content, version=versions + 1)
+    return connection.execute(row.returning(RecipeRow.id)).scalar_one()
+
+
+def _add_detections(
+    connection: Connection, profile_id: int, found: Sequence[Defect], is_defect: bool
+) -> None:
+    rows = [
+        {
+            "profile_id": profile_id,
+            "is_defect": is_defect,
+            "class_name": defect.class_name,
+            "score": defect.score,
+            "face": defect.face,
+            "outcome": defect.outcome,
+            "rule": defect.rule,
+            **dict(zip(("x0_px", "y0_px", "x1_px", "y1_px"), defect.xyxy, strict=True)),
+            **dict(zip(("x0_mm", "x1_mm"), defect.along_mm, strict=True)),
+            **dict(zip(("y0_mm", "y1_mm"), defect.across_mm, strict=True)),
+        }
+        for defect in found
+    ]
+    if rows:
+        connection.execute(insert(DetectionRow), rows)

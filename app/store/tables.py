@@ -1,6 +1,7 @@
 """The tables. Rows are only ever added, and every change here needs a migration."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
@@ -23,6 +24,18 @@ class Base(DeclarativeBase):
     metadata = MetaData(naming_convention={"ix": "ix_%(column_0_label)s"})
 
 
+class RecipeRow(Base):
+    """A recipe's files as they were when a profile was inspected with them."""
+
+    __tablename__ = "recipe"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    version: Mapped[int]
+    text: Mapped[str]
+    taught: Mapped[str] = mapped_column(deferred=True)
+
+
 class ProfileRow(Base):
     """Written when a profile starts. Ids give the order; the part id is data, never a key."""
 
@@ -36,7 +49,17 @@ class ProfileRow(Base):
     model: Mapped[str]
     device: Mapped[str]
     thresholds: Mapped[dict[str, float]] = mapped_column(JSON)
+    recipe_id: Mapped[int | None] = mapped_column(ForeignKey("recipe.id"))
+    calibration: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    coverage: Mapped[str | None]
+    """`measured` or `assumed`."""
+    plc_part_id: Mapped[int | None]
+    """Set where a result is owed to the PLC's registers."""
+    shadow: Mapped[bool | None]
 
+    recipe: Mapped[RecipeRow | None] = relationship(lazy="selectin")
+    images: Mapped[list["ImageRow"]] = relationship(lazy="selectin")
+    signals: Mapped[list["SignalRow"]] = relationship(lazy="selectin", order_by="SignalRow.id")
     verdict: Mapped["VerdictRow | None"] = relationship(lazy="joined")
     detections: Mapped[list["DetectionRow"]] = relationship(
         lazy="selectin", order_by="DetectionRow.id"
@@ -44,7 +67,7 @@ class ProfileRow(Base):
 
 
 class VerdictRow(Base):
-    """Written when a profile ends, in one transaction with its detections."""
+    """Written when a profile ends, in one transaction with its defects."""
 
     __tablename__ = "verdict"
 
@@ -55,8 +78,10 @@ class VerdictRow(Base):
     frames: Mapped[int]
     length_px: Mapped[int]
     height_px: Mapped[int]
-    overview: Mapped[str | None]
-    """Like every image, a path below the data folder."""
+    length_mm: Mapped[float | None]
+    code: Mapped[int | None]
+    defect_count: Mapped[int | None]
+    worst_class: Mapped[int | None]
 
 
 class DetectionRow(Base):
@@ -72,4 +97,36 @@ class DetectionRow(Base):
     y0_px: Mapped[float]
     x1_px: Mapped[float]
     y1_px: Mapped[float]
-    crop: Mapped[str | None]
+    face: Mapped[str | None]
+    x0_mm: Mapped[float | None]
+    y0_mm: Mapped[float | None]
+    x1_mm: Mapped[float | None]
+    y1_mm: Mapped[float | None]
+    outcome: Mapped[str | None]
+    rule: Mapped[str | None]
+
+
+class ImageRow(Base):
+    """Written after its file. It shows a defect, or else the whole profile."""
+
+    __tablename__ = "image"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    profile_id: Mapped[int] = mapped_column(ForeignKey("profile.id"), index=True)
+    detection_id: Mapped[int | None] = mapped_column(ForeignKey("detection.id"))
+    path: Mapped[str]
+    """Below the data folder."""
+
+
+class SignalRow(Base):
+    """What the line was told of a profile, or what it acknowledged."""
+
+    __tablename__ = "signal"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    profile_id: Mapped[int] = mapped_column(ForeignKey("profile.id"), index=True)
+    at: Mapped[datetime] = mapped_column(UtcTime)
+    event: Mapped[str]
+    number: Mapped[int | None]
+    verdict: Mapped[str]
+    code: Mapped[int]

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QGridLayout, QTableWidget, QTableWidgetItem, QVBoxLayout
 
-from app.inspection.grading import Verdict
 from app.inspection.state import Result
 from app.ui.theme import PANEL, VERDICT_COLOURS, label, verdict_text
+from app.verdict import Verdict
 
 
 class VerdictPanel(QFrame):
@@ -23,7 +23,6 @@ class VerdictPanel(QFrame):
         for widget in (self.part_id, self.word, self.reason):
             widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
             layout.addWidget(widget)
-        self.show_idle("WAITING", "No profile has been inspected yet.")
 
     def show_result(self, result: Result) -> None:
         verdict = result.grade.verdict
@@ -83,7 +82,7 @@ class RecentProfiles(QTableWidget):
             texts = (
                 time,
                 verdict_text(verdict),
-                f"  {len(result.profile.defects)}",
+                f"  {result.grade.defect_count}",
                 result.part_id,
             )
             cells = [QTableWidgetItem(text) for text in texts]

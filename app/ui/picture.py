@@ -6,8 +6,8 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from app.inspection.defect import Defect
 from app.inspection.evidence import shrunk
-from app.inspection.grading import Defect
 from app.ui.theme import BACKDROP, MARK, MUTED
 from camera.images import Image
 

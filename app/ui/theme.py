@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from app.inspection.grading import Verdict
+from app.verdict import Verdict
 
 BACKDROP = "#17191c"
 PANEL = "#2b2f34"

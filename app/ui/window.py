@@ -5,10 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
-from app.inspection.state import LiveFrame, State
+from app.inspection.state import State
+from app.ui.faces import Faces
 from app.ui.panels import Counters, RecentProfiles, VerdictPanel
 from app.ui.picture import Picture
 from app.ui.theme import STYLE_SHEET, label
+from app.verdict import Verdict
 
 _REFRESH_MS = 66
 
@@ -20,14 +22,13 @@ class StationWindow(QMainWindow):
         self._shown: State | None = None
         self.badge, self.detector = label("badge"), label("caption", wrap=True)
         self.alarm = label("alarm", wrap=True)
-        self.live, self.live_caption = Picture(labelled=True), label("caption", wrap=True)
+        self.faces = Faces(list(newest_state().setup.layout.mm_per_px))
         self.overview, self.overview_caption = Picture(labelled=False), label("caption", wrap=True)
         self.verdict, self.counters, self.recent = VerdictPanel(), Counters(), RecentProfiles()
         self.setWindowTitle("Alusight")
         self.setStyleSheet(STYLE_SHEET)
         self.setCentralWidget(self._laid_out())
         self.resize(1360, 860)
-        self.live.show_text("Waiting for the first frame")
         self.refresh()
         timer = QTimer(self)
         timer.timeout.connect(self.refresh)
@@ -40,8 +41,7 @@ class StationWindow(QMainWindow):
         header.addWidget(self.badge)
         header.addWidget(self.detector, 1)
         pictures = QVBoxLayout()
-        pictures.addWidget(self.live_caption)
-        pictures.addWidget(self.live, 7)
+        pictures.addWidget(self.faces, 7)
         pictures.addWidget(self.overview_caption)
         pictures.addWidget(self.overview, 2)
         side = QWidget()
@@ -66,37 +66,41 @@ class StationWindow(QMainWindow):
         if state is shown:
             return
         self._shown = state
-        self.badge.setText(f"{state.source.upper()} · not production" + " · ended" * state.finished)
-        self.detector.setText(f"{state.detector.device}  ·  model {state.detector.model}")
-        warnings = [text for text in (state.alarm, *state.detector.notices) if text]
+        kind, detector = state.setup.layout.kind, state.setup.detector
+        source = "LIVE" if kind == "camera" else f"{kind.upper()} · not production"
+        self.badge.setText(source + " · shadow" * state.shadow + " · ended" * state.finished)
+        self.detector.setText(
+            f"recipe {state.setup.recipe.name or 'none'}  ·  model {detector.model}  ·  "
+            f"{detector.device}  ·  PLC {state.plc}"
+        )
+        alarms = [f"Not ready: {fault.text}" for fault in state.faults]
+        warnings = [text for text in (state.crash, *alarms, *detector.notices) if text]
         self.alarm.setText("\n".join(f"▲ {text}" for text in warnings))
         self.alarm.setVisible(bool(warnings))
-        if state.live and (shown is None or state.live is not shown.live):
-            self._show_live(state.live)
-        if state.recent and (shown is None or state.recent is not shown.recent):
+        self.faces.show_state(state.live, state.cameras)
+        news = shown is None or state.recent is not shown.recent
+        if state.recent and news:
             self._show_results(state)
-        if state.finished and state.alarm:  # an old pass must not stand on a dead station
-            self.verdict.show_idle("STOPPED", "Nothing is being inspected.")
+        if news or shown is None or (state.faults, state.crash) != (shown.faults, shown.crash):
+            self._show_verdict(state)
 
-    def _show_live(self, live: LiveFrame) -> None:
-        frame = live.frame
-        outcome = f"▲ {live.fault}" if live.fault else f"inspected in {live.detect_ms:.0f} ms"
-        self.live_caption.setText(
-            f"Live  ·  {frame.part_id}, frame {frame.index + 1}  ·  {outcome}"
-        )
-        if frame.image is None:
-            self.live.show_text("No image")
+    def _show_verdict(self, state: State) -> None:
+        """An old pass must not stand on a station that can pass nothing."""
+        last = state.recent[0] if state.recent else None
+        if state.crash:
+            self.verdict.show_idle("STOPPED", "Nothing is being inspected.")
+        elif state.faults and (last is None or last.grade.verdict is Verdict.PASS):
+            self.verdict.show_idle("NOT READY", "No profile can pass.")
+        elif last:
+            self.verdict.show_result(last)
         else:
-            self.live.show_image(frame.image, live.defects, frame.image.shape[1])
+            self.verdict.show_idle("WAITING", "No profile has been inspected yet.")
 
     def _show_results(self, state: State) -> None:
-        last = state.recent[0]
-        self.verdict.show_result(last)
         self.counters.show_counts(state.counts)
         self.recent.show_results(state.recent)
-        self.overview_caption.setText(f"Last profile, end to end  ·  {last.part_id}")
-        profile = last.profile
-        if profile.overview is None:
-            self.overview.show_text("No image")
+        self.overview_caption.setText(f"Last profile, end to end  ·  {state.recent[0].part_id}")
+        if overview := state.overview:
+            self.overview.show_image(overview.image, overview.defects, overview.image.shape[1])
         else:
-            self.overview.show_image(profile.overview, profile.defects, profile.extent_wh[0])
+            self.overview.show_text("No image")

@@ -8,7 +8,7 @@ from camera.defects import KINDS, Mark, render_mark
 from camera.images import Image
 from camera.simulation.scene import Scene
 
-_OVERLAP = 0.15
+OVERLAP = 0.15
 _EDGE_PX = 14
 _APART_PX = 40
 _PLACING_TRIES = 20
@@ -42,14 +42,15 @@ class SimulatedProfile:
         frame_count: int,
         defect_count: int,
         faint_share: float = 0.0,
+        scene: Scene | None = None,
     ) -> None:
         self._seed = seed
         self._width = width = frame_wh[0]
         rng = np.random.default_rng(seed)
-        self.scene = Scene(rng, frame_wh)
-        self.offsets_px = [round(i * width * (1 - _OVERLAP)) for i in range(frame_count)]
+        self.scene = scene or Scene(rng, frame_wh)
+        self.offsets_px = [round(i * width * (1 - OVERLAP)) for i in range(frame_count)]
         lead, tail = (rng.uniform(0.02, 0.16, 2) * width).astype(int)
-        self._ends_px = int(lead), int(self.offsets_px[-1] + width - tail)
+        self.ends_px = int(lead), int(self.offsets_px[-1] + width - tail)
         self.defects: list[KnownDefect] = []
         shares = np.array([_KIND_SHARES.get(kind, 1) for kind in KINDS])
         for kind in rng.choice(KINDS, defect_count, p=shares / shares.sum()):
@@ -57,15 +58,15 @@ class SimulatedProfile:
 
     def frame(self, index: int) -> Image:
         offset = self.offsets_px[index]
-        columns = slice(*(max(end - offset, 0) for end in self._ends_px))
-        image = self.scene.expose(np.random.default_rng((*self._seed, index + 1)), offset, columns)
+        noise = np.random.default_rng((*self._seed, index + 1))
+        image = self.scene.expose(noise, offset, [self.ends_px])
         for defect in self.defects:
             defect.mark.draw(image, defect.x - offset, defect.y)
         return image
 
     def _place(self, rng: np.random.Generator, kind: str, faint_share: float) -> None:
-        low = np.array([self._ends_px[0], self.scene.rows.start]) + _EDGE_PX
-        high = np.array([self._ends_px[1], self.scene.rows.stop]) - _EDGE_PX
+        low = np.array([self.ends_px[0], self.scene.rows.start]) + _EDGE_PX
+        high = np.array([self.ends_px[1], self.scene.rows.stop]) - _EDGE_PX
         room_w, room_h = (high - low).tolist()
         mark = render_mark(
             kind, rng, (min(room_w, self._width), room_h), self.scene.grain, faint_share=faint_share

@@ -1,5 +1,6 @@
 """Clean metal, the belt beneath it and the light on both."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -54,13 +55,15 @@ class Scene:
         self._belt_texture = _texture(rng, (4.0, 2.2), rng.uniform(4, 13))
         self._sensor_noise = _texture(rng, (1, 1), 1.0)
 
-    def expose(self, rng: Generator, offset_px: int, columns: slice) -> Image:
-        """The frame after `offset_px` of travel, with metal in `columns`."""
+    def expose(self, rng: Generator, offset_px: int, bars: Sequence[tuple[int, int]]) -> Image:
+        """The frame after `offset_px` of travel, with metal between each pair of positions."""
         image = _textured(self._belt, self._belt_texture, offset_px, 0)
         metal = _textured(self._metal, self._metal_texture, offset_px, 0)
-        image[self.rows, columns] = metal[:, columns]
-        shaded = image[self.rows.stop : self.rows.stop + len(self._shadow), columns]
-        shaded[:] = shaded * self._shadow
+        for ends_px in bars:
+            columns = slice(*(max(end - offset_px, 0) for end in ends_px))
+            image[self.rows, columns] = metal[:, columns]
+            shaded = image[self.rows.stop : self.rows.stop + len(self._shadow), columns]
+            shaded[:] = shaded * self._shadow
         return _textured(image, self._sensor_noise, *rng.integers(_TEXTURE_PX, size=2))
 
 

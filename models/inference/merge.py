@@ -12,7 +12,7 @@ from models import boxes
 from models.boxes import Boxes
 from models.detections import Detections
 
-_CUT_PX = 8
+CUT_PX = 8
 _SAME_IN_STRIP = 0.5
 NESTED = 0.5
 _SMALLEST_PART = 0.01
@@ -34,9 +34,9 @@ def seam_groups(pieces: Sequence[Detections], windows: NDArray[np.integer]) -> G
     links = [
         (first[i] + a, first[j] + b)
         for i, j in used[np.argwhere(np.triu(boxes.intersection(extents, extents) > 0, 1))]
-        for a, b in _seam_links(pieces[i], windows[i], pieces[j], windows[j])
+        for a, b in seam_links(pieces[i], windows[i], pieces[j], windows[j])
     ]
-    return _components(first[-1], links)
+    return components(first[-1], links)
 
 
 def nested_groups(found: Detections) -> Groups:
@@ -49,7 +49,7 @@ def nested_groups(found: Detections) -> Groups:
         part &= found.class_id[rows, None] == found.class_id
         part &= area[rows, None] >= _SMALLEST_PART * area
         links += np.add(np.argwhere(part), (start, 0)).tolist()
-    return _components(len(found), links)
+    return components(len(found), links)
 
 
 def join(pieces: Detections, groups: Groups) -> Detections:
@@ -63,9 +63,10 @@ def join(pieces: Detections, groups: Groups) -> Detections:
     return Detections(np.hstack([low, high]), score, pieces.class_id[starts])
 
 
-def _seam_links(
-    a: Detections, a_window: NDArray[np.integer], b: Detections, b_window: NDArray[np.integer]
+def seam_links(
+    a: Detections, a_window: NDArray[np.number], b: Detections, b_window: NDArray[np.number]
 ) -> Iterator[tuple[int, int]]:
+    """The pairs of boxes that are pieces of one defect."""
     strip = np.concatenate([np.maximum(a_window, b_window)[:2], np.minimum(a_window, b_window)[2:]])
     a_part, b_part = boxes.clip(a.xyxy, strip), boxes.clip(b.xyxy, strip)
     nesting = boxes.nesting(a_part, b_part)
@@ -78,13 +79,14 @@ def _seam_links(
     yield from ((int(fit[:, j].argmax()), int(j)) for j in np.flatnonzero(fit.any(axis=0)))
 
 
-def _cut(xyxy: Boxes, window: NDArray[np.integer], other: NDArray[np.integer]) -> NDArray[np.bool_]:
+def _cut(xyxy: Boxes, window: NDArray[np.number], other: NDArray[np.number]) -> NDArray[np.bool_]:
     """Which boxes reach an edge of `window` that `other` sees beyond."""
     seen_beyond = np.concatenate([other[:2] < window[:2], other[2:] > window[2:]])
-    return np.asarray(((np.abs(xyxy - window) <= _CUT_PX) & seen_beyond).any(axis=1))
+    return np.asarray(((np.abs(xyxy - window) <= CUT_PX) & seen_beyond).any(axis=1))
 
 
-def _components(count: int, links: Sequence[tuple[int, int]]) -> Groups:
+def components(count: int, links: Sequence[tuple[int, int]]) -> Groups:
+    """Groups `count` pieces so that linked ones are together."""
     parent = list(range(count))
 
     def root(node: int) -> int:

@@ -2,9 +2,12 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from app.config import DetectorConfig
+from app.config import DetectorConfig, PlcConfig
 from app.inspection.detector_process import DetectorProcess
+from app.inspection.recipes.book import RecipeBook
+from app.inspection.setup import Changeover
 from app.inspection.station import Station
+from app.plc.link import Link
 from app.store.log import Filter, read_log
 from app.store.recorder import Recorder
 from tests.app.scripted import ScriptedSource, load_scripted
@@ -15,10 +18,17 @@ def make_station(tmp_path):
     """A real station, database and detector process, around scripted frames and detections."""
     with ExitStack() as stack:
 
-        def make(frames, **detector_keys):
+        def make(events, recipe=None, plc=None, **keys):
+            def detector_for(model):
+                return DetectorProcess(
+                    DetectorConfig(**{"model": model} | keys), 0.1, load_scripted
+                )
+
+            book, source = RecipeBook(tmp_path), ScriptedSource(events)
             recorder = stack.enter_context(closing(Recorder(tmp_path)))
-            detector = DetectorProcess(DetectorConfig(**detector_keys), 0.1, load_scripted)
-            return Station(ScriptedSource(frames), stack.enter_context(closing(detector)), recorder)
+            changeover = Changeover(book, book.named(recipe), source.layout, detector_for)
+            stack.callback(changeover.close)
+            return Station(source, changeover, recorder, plc or Link(PlcConfig()))
 
         yield make
 

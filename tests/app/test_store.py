@@ -2,7 +2,9 @@ import csv
 import io
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -11,13 +13,28 @@ from alembic.migration import MigrationContext
 
 from app.errors import StoreError
 from app.inspection.assembly import Profile
-from app.inspection.grading import Defect, grade
+from app.inspection.defect import Defect
+from app.inspection.detector_process import DetectorInfo
+from app.inspection.recipes.recipe import Recipe
+from app.inspection.setup import Setup
+from app.plc.link import Backlog, Signal
 from app.store import export
 from app.store.database import open_database
 from app.store.recorder import Recorder
 from app.store.tables import Base
+from app.verdict import Grade, Verdict
+from camera.faults import Reason
+from camera.frame import Layout
 
 PART_IDS = ["=1+1", "../脏点", "{=A1}", "http://x/'; DROP TABLE profile"]
+
+
+SETUP = Setup(
+    Recipe(),
+    DetectorInfo("model", "CPU", {"@dent": 0.5}, ["@dent"], ()),
+    Layout("replay", {"top": 1}),
+)
+PASS, REJECT = Grade(Verdict.PASS, "fine"), Grade(Verdict.REJECT, "dent", Reason.DEFECT, 1, 1)
 
 
 @pytest.fixture
@@ -25,14 +42,54 @@ def filled(tmp_path):
     """A reject, two passes, and a profile that never got its verdict."""
     with closing(Recorder(tmp_path)) as recorder:
         for number, part_id in enumerate(PART_IDS):
-            record_id = recorder.begin(part_id, "replay", "model", "CPU", {"@dent": 0.5})
-            defects = [Defect("@dent", 0.9, (1, 2, 3, 4), b"jpeg")] * (number == 0)
-            traces = [Defect("@dent", 0.2, (5, 6, 7, 8))]
+            record_id = recorder.begin(part_id, SETUP, {}, 10 + number, False)
+            defects = [Defect("@dent", 0.9, (1, 2, 3, 4), "top")] * (number == 0)
             if number < 3:
-                recorder.finish(
-                    record_id, grade(defects, []), Profile(1, (9, 9), defects, traces, [], None)
-                )
+                recorder.finish(record_id, REJECT if defects else PASS, Profile(defects=defects))
+                traces = [Defect("@dent", 0.2, (5, 6, 7, 8), "top")]
+                recorder.add_evidence(record_id, None, [b"jpeg"] * len(defects), traces)
     return tmp_path
+
+
+def test_a_database_of_schema_1_opens_whole(tmp_path, logged):
+    with closing(sqlite3.connect(tmp_path / "alusight.db")) as database:
+        database.executescript((Path(__file__).parent / "stored" / "schema_1.sql").read_text())
+    with closing(Recorder(tmp_path)) as recorder:
+        assert recorder.begin("new", SETUP, {}, None, False) == 4
+        assert recorder.backlog(9) == Backlog(0, [])
+    records = logged()[:3]
+    assert [(r["verdict"], len(r["defects"]), len(r["traces"])) for r in records] == [
+        *[("pass", 0, 1)] * 2,
+        ("reject", 2, 1),
+    ]
+    evidence = tmp_path / "evidence" / "2027-01-02"
+    assert records[2]["overview"] == str(evidence / "3-overview.jpg")
+    assert [(d["xyxy"], d["crop"], d["along_mm"]) for d in records[2]["defects"]] == [
+        ([495.4, 119.6, 509.6, 133.5], str(evidence / "3-1.jpg"), None),
+        ([64.5, 0, 251.5, 65.4], str(evidence / "3-2.jpg"), None),
+    ]
+    export.write_xlsx(records, io.BytesIO())
+
+
+def test_what_was_not_acknowledged_is_still_owed_after_a_restart(filled, logged):
+    events = [(1, "shown", 7), (1, "acknowledged", 7), (2, "shown", 8)]
+    with closing(Recorder(filled)) as recorder:
+        now = datetime.now(UTC)
+        recorder.add_signals([Signal(id, now, what, n, Verdict.PASS, 0) for id, what, n in events])
+        backlog = recorder.backlog(9)
+    assert backlog.last_number == 8
+    owed = [(notice.part_id, notice.grade.verdict) for notice in backlog.unacknowledged]
+    assert owed == [(11, "pass"), (12, "pass"), (13, "uninspected")]
+    assert [signal["event"] for signal in logged()[0]["signals"]] == ["shown", "acknowledged"]
+
+
+def test_a_recipe_gets_a_new_version_when_it_changes_and_its_old_one_when_it_returns(
+    tmp_path, logged
+):
+    with closing(Recorder(tmp_path)) as recorder:
+        for name, text in ("a1", "a2", "b2", "a1"):
+            recorder.begin("", replace(SETUP, recipe=Recipe(name, text=text)), {}, None, False)
+    assert [record["recipe_version"] for record in logged()] == [1, 2, 1, 1]
 
 
 def test_migrations_build_the_tables_that_the_code_expects_and_commits_are_durable(tmp_path):
@@ -46,9 +103,11 @@ def test_migrations_build_the_tables_that_the_code_expects_and_commits_are_durab
 
 
 def test_records_cannot_be_edited(filled):
-    database = sqlite3.connect(filled / "alusight.db")
-    with closing(database), pytest.raises(sqlite3.IntegrityError, match="never edited"):
-        database.execute("UPDATE verdict SET verdict = 'pass'")
+    with closing(sqlite3.connect(filled / "alusight.db")) as database:
+        with pytest.raises(sqlite3.IntegrityError, match="never edited"):
+            database.execute("UPDATE verdict SET verdict = 'pass'")
+        guarded = database.execute("SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'")
+        assert {table for (table,) in guarded} == set(Base.metadata.tables)
 
 
 def test_an_interrupted_profile_is_uninspected_before_and_after_a_restart(filled, logged):

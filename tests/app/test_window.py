@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLabel
 
-from app.inspection.grading import Defect
+from app.inspection.defect import Defect
 from app.ui.picture import Picture
 from app.ui.theme import MARK
 from app.ui.window import StationWindow
-from tests.app.scripted import frame
+from camera.faults import Fault, Reason
+from camera.frame import CameraHealth
+from tests.app.scripted import profile
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def show(qtbot):
 
 
 def test_the_window_follows_the_station_by_itself(make_station, show, qtbot):
-    station = make_station([frame("a"), frame("b", "not finite"), frame("<i>c", "defect")])
+    station = make_station([*profile("a"), *profile("b", "not finite"), *profile("<i>c", "defect")])
     window = show(lambda: station.state)
     assert window.verdict.word.text() == "WAITING"
     assert "scripted device" in window.detector.text()
@@ -43,10 +45,29 @@ def test_the_window_follows_the_station_by_itself(make_station, show, qtbot):
 
 
 def test_an_old_pass_does_not_stand_on_a_dead_station(make_station, show):
-    station = make_station([frame("a")])
+    station = make_station(profile("a"))
     station.run()
-    window = show(lambda: replace(station.state, alarm="Inspection stopped"))
+    window = show(lambda: replace(station.state, crash="Inspection stopped"))
     assert (window.verdict.word.text(), window.alarm.isVisible()) == ("STOPPED", True)
+
+
+def test_a_lost_camera_takes_the_last_pass_and_its_picture_off_the_screen(make_station, show):
+    station = make_station(profile("a"))
+    station.run()
+    gone = Fault(Reason.CAMERA, "camera top: unplugged")
+    states = [
+        station.state,
+        replace(station.state, faults=(gone,), cameras={"top": CameraHealth(9, 2, 0, gone)}),
+    ]
+    window = show(lambda: states[-1])
+    assert (window.verdict.word.text(), window.alarm.text()) == (
+        "NOT READY",
+        "▲ Not ready: camera top: unplugged",
+    )
+    assert window.faces.captions["top"].text() == "top  ·  2 lost"
+    states.pop()
+    window.refresh()
+    assert ("PASS" in window.verdict.word.text(), window.alarm.isVisible()) == (True, False)
 
 
 def test_a_box_is_drawn_around_its_defect_whatever_the_scale(qtbot):

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from camera.defects import FAINTEST, KINDS, render_mark
+from camera.faults import Reason
 from camera.images import ImageError
 from camera.replay import Replay
 from camera.simulation.line import SimulatedLine
@@ -16,30 +17,26 @@ from tests.pictures import metal, save
 SMALL = (640, 480)
 
 
-@pytest.fixture(params=["simulated", "replay"])
-def source(request, tmp_path):
-    if request.param == "simulated":
-        return SimulatedLine(3, SMALL, frames_per_profile=2)
-    for number in range(4):
-        save(tmp_path / f"{number}.png", metal(number))
-    return Replay(tmp_path, frames_per_profile=2)
-
-
-def test_a_source_gives_whole_profiles_in_order_and_repeats_itself(source):
-    frames, again = (list(itertools.islice(source.frames(), 4)) for _ in range(2))
-    assert [(frame.index, frame.last) for frame in frames] == [(0, False), (1, True)] * 2
-    assert frames[0].part_id == frames[1].part_id != frames[2].part_id
-    for frame, repeat in zip(frames, again, strict=True):
-        assert (frame.image.shape, frame.image.dtype) == ((480, 640, 3), np.uint8)
-        assert np.array_equal(frame.image, repeat.image)
+def test_the_simulated_line_repeats_itself():
+    line = SimulatedLine(3, SMALL, frames_per_profile=2)
+    first, again = (list(itertools.islice(line.events(), 2))[1] for _ in range(2))
+    assert np.array_equal(first.image, again.image)
 
 
 def test_replay_reports_a_bad_file_and_goes_on(tmp_path):
     (tmp_path / "a.jpg").touch()
     save(tmp_path / "b.png", metal())
-    bad, good = Replay(tmp_path).frames()
-    assert (bad.image, bad.fault) == (None, "a.jpg: the file is empty")
-    assert (good.part_id, good.fault) == ("b.png", None)
+    _, bad, _, begin, good, _ = Replay(tmp_path).events()
+    assert (bad.image, bad.fault.text) == (None, "a.jpg: the file is empty")
+    assert (begin.part_id, good.fault) == ("b.png", None)
+
+
+def test_replay_marks_a_repeated_file_and_a_profile_that_runs_out(tmp_path):
+    for name in "abc":
+        save(tmp_path / f"{name}.png", metal(int(name == "c")))
+    _, first, second, whole, _, _, short = Replay(tmp_path, 2).events()
+    assert (first.fault, second.fault.reason, whole.faults) == (None, Reason.FROZEN, ())
+    assert short.faults[0].reason is Reason.CUT_SHORT
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent", "no such file"), ("", "holds no JPEG")])

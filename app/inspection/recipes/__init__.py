@@ -1,0 +1,1 @@
+"""Recipes: their files, their rules and the limits taught from a good profile."""

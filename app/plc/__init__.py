@@ -1,0 +1,1 @@
+"""Reject signalling over Modbus TCP."""

@@ -1,0 +1,1 @@
+"""GenICam cameras through Harvesters. A driver can hang or crash, so use a child process."""
