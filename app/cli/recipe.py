@@ -1,5 +1,6 @@
 """`alusight recipe`."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -68,6 +69,10 @@ def _file(config: "Config", name: str) -> Path:
     return Path(name) if Path(name).is_file() else RecipeBook(config.recipe_folder).file(name)
 
 
+def _stretch(from_mm: float, to_mm: float) -> str:
+    return f" from {from_mm:g} to {to_mm:g} mm" if math.isfinite(to_mm) else ""
+
+
 def _in_words(chosen: "Recipe", thresholds: dict[str, float]) -> Iterator[str]:
     from app.inspection.recipes.recipe import floor
 
@@ -79,10 +84,10 @@ def _in_words(chosen: "Recipe", thresholds: dict[str, float]) -> Iterator[str]:
     )
     for name, face in spec.faces.items():
         if face.band_mm:
-            yield f"Band on {name}: {face.band_mm[0]:g} to {face.band_mm[1]:g} mm."
+            yield f"Band on {name}{_stretch(*face.band_mm)}."
     for zone in [*dict.fromkeys(zone.name for zone in spec.zones), None]:
         places = "; ".join(
-            f"{', '.join(part.face)}, {part.across_mm[0]:g} to {part.across_mm[1]:g} mm"
+            ", ".join(part.face) + _stretch(*part.across_mm)
             for part in spec.zones
             if part.name == zone
         )
@@ -93,7 +98,10 @@ def _in_words(chosen: "Recipe", thresholds: dict[str, float]) -> Iterator[str]:
             if rule and rule.ignore_below_mm:
                 limits.append(f"ignored below {rule.ignore_below_mm:g} mm")
             if rule and rule.reject_above_mm is not None:
-                limits.append(f"rejects above {rule.reject_above_mm:g} mm")
+                bounded = math.isfinite(rule.reject_above_mm)
+                limits.append(
+                    f"rejects above {rule.reject_above_mm:g} mm" if bounded else "any size"
+                )
             if rule and rule.max_per_metre is not None:
                 limits.append(f"at most {rule.max_per_metre} a metre")
             if not (rule and rule.tolerates):

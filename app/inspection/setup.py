@@ -28,6 +28,12 @@ class Setup:
 
     def __post_init__(self) -> None:
         require_classes(self.recipe, self.detector.model, self.detector.names)
+        named, seen = self.recipe.spec.named_faces, self.layout.mm_per_px
+        if named and named.isdisjoint(seen):
+            raise ConfigError(
+                f"the recipe {self.recipe.name} is for {', '.join(sorted(named))}, "
+                f"but the frames show {', '.join(seen)}"
+            )
 
     @cached_property
     def rows(self) -> dict[str, slice]:

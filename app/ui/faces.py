@@ -49,7 +49,7 @@ def _doing(frame: LiveFrame | None) -> list[str]:
     if frame.part_id is None:
         return ["no profile"]
     outcome = f"▲ {frame.fault.text}" if frame.fault else f"inspected in {frame.detect_ms:.0f} ms"
-    return [f"{frame.part_id} at {max(frame.at_mm, 0):.0f} mm", outcome]
+    return [f"part {frame.part_id} at {max(frame.at_mm, 0):.0f} mm", outcome]
 
 
 def _losses(health: CameraHealth) -> list[str]:

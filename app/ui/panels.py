@@ -16,7 +16,7 @@ class VerdictPanel(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self.setFixedHeight(220)
+        self.setMinimumHeight(220)
         self.word, self.reason = label("verdict"), label("reason", wrap=True)
         self.part_id = label("part", wrap=True)
         layout = QVBoxLayout(self)

@@ -48,8 +48,9 @@ class StationWindow(QMainWindow):
         side.setFixedWidth(440)
         figures = QVBoxLayout(side)
         figures.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.verdict, self.counters, self.recent):
-            figures.addWidget(widget)
+        figures.addWidget(self.verdict)
+        figures.addWidget(self.counters)
+        figures.addWidget(self.recent, 1)
         body = QHBoxLayout()
         body.addLayout(pictures, 1)
         body.addWidget(side)

@@ -24,7 +24,7 @@ from camera.settings import CameraSettings
 _BUFFERS = 16
 _POLL_S = 0.002
 _PING_S = 0.2
-_SILENT_S, _SILENT_FRAMES = 2.0, 3
+_SILENT_S, _SILENT_FRAMES = 3.0, 3
 _INCOMPLETE = Fault(Reason.FRAME_INCOMPLETE, "a frame arrived incomplete; check the cable")
 _UNDERRUN = Fault(Reason.FRAME_LOST, "frames were lost because the driver ran out of buffers")
 

@@ -40,8 +40,8 @@ def checker(image, spec=None, layout=LAYOUT):
         recipe.taught["top"], spec.limits, recipe.rows("top", layout.mm_per_px["top"])
     )
 
-    def check(frame):
-        fault = envelope.check(frame, sketch.blocks(frame.shape[1], slice(None)))
+    def check(frame, start_px=0, stop_px=None):
+        fault = envelope.check(frame, sketch.blocks(frame.shape[1], slice(start_px, stop_px)))
         return fault and fault.reason
 
     return check, recipe
@@ -144,6 +144,13 @@ def test_a_recipe_must_suit_the_cameras():
 )
 def test_what_falls_outside_the_taught_limits(image, reason):
     assert checker(bar())[0](image) == reason
+
+
+def test_ends_that_are_not_where_the_line_says_fall_outside():
+    check, short = checker(bar())[0], bar(1, rows=(0, 0))
+    short[:, 50:250] = bar(1)[:, 50:250]
+    assert check(short, 50, 250) is None
+    assert check(short, 44, 244) is check(short, 56, 256) is Reason.POSITION
 
 
 def test_metal_that_keeps_within_the_limits_is_inspected_wherever_it_wanders():

@@ -156,6 +156,12 @@ def test_a_model_that_lacks_a_class_of_the_recipe_is_refused(make_station, tmp_p
         make_station([], "r")
 
 
+def test_a_recipe_for_other_faces_is_refused(make_station, tmp_path):
+    (tmp_path / "r.toml").write_text("[faces.Top]")
+    with pytest.raises(ConfigError, match="is for Top, but the frames show top"):
+        make_station([], "r")
+
+
 def test_recipe_and_model_are_fixed_when_a_profile_starts(make_station, logged, tmp_path):
     (tmp_path / "spots").write_text("spot")
     (tmp_path / "strict.toml").write_text("number = 1")

@@ -1,6 +1,7 @@
 """What a good profile looked like, and whether a frame is still close enough to prove a pass."""
 
 import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from camera.images import Image
 _NOISE_LEVELS = 4
 _TOLERATED_ROWS = 2
 _NEIGHBOURS = 3
+_TIP_PX = 4
 
 
 class Limits(Section):
@@ -71,6 +73,12 @@ class Envelope:
                 "the frame is unlike the taught profile; "
                 "the belt is empty, the bar is out of place, or the light has changed",
             )
+        if any(self.unlike(image, tip)[0] for tip in _tips(parts, width)):
+            return Fault(
+                Reason.POSITION,
+                "there is no metal where the profile should start or end; "
+                "check the camera's offset_mm, latency_ms and travel",
+            )
         sharpness, taught = sketch.sharpness(image, parts), self._taught.sharpness
         if sharpness < self._limits.sharpness * taught:
             return Fault(
@@ -79,3 +87,15 @@ class Envelope:
                 "clean and focus the lens",
             )
         return None
+
+
+def _tips(parts: dict[int, slice], width_px: int) -> Iterator[dict[int, slice]]:
+    """The metal's ends, where they lie in this frame.
+
+    If positions are off, belt shows at one end, and as much metal would go unseen at the other.
+    """
+    first, last = min(parts), max(parts)
+    if (start := parts[first].start) > _TIP_PX:
+        yield {first: slice(start, start + _TIP_PX)}
+    if (stop := parts[last].stop) < width_px - _TIP_PX:
+        yield {last: slice(stop - _TIP_PX, stop)}
