@@ -104,10 +104,7 @@ def _views(frame: Image) -> list[Image]:
 def _untrained(architecture: str, scratch: Path) -> Path:
     import torch
 
-    from models.networks.stock import import_ultralytics
-
-    import_ultralytics()
-    from ultralytics.nn.tasks import DetectionModel
+    from models.networks.ultralytics_parts import DetectionModel
 
     torch.manual_seed(0)
     model = DetectionModel(f"{architecture}.yaml", nc=_CLASSES, verbose=False)

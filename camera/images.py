@@ -39,6 +39,10 @@ class ImageError(Exception):
 
 def list_images(path: Path) -> list[Path]:
     """The images in and below a folder, in name order. Any other path stands for itself."""
+    return [file for file in list_files(path) if file == path or file.suffix.lower() in SUFFIXES]
+
+
+def list_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     files: list[Path] = []
@@ -51,7 +55,7 @@ def list_images(path: Path) -> list[Path]:
         visited.add(folder.resolve())
         subfolders.sort()
         files += (folder / name for name in names if not name.startswith("._"))
-    return sorted(file for file in files if file.suffix.lower() in SUFFIXES)
+    return sorted(files)
 
 
 def read_image(path: Path) -> Image:
@@ -65,6 +69,10 @@ def read_image(path: Path) -> Image:
         data = path.read_bytes()
     except OSError as error:
         raise ImageError(f"the file cannot be read: {error.strerror}") from error
+    return decode_image(data)
+
+
+def decode_image(data: bytes) -> Image:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _decode(data)

@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from app.cli.cameras import cameras
+from app.cli.dataset import dataset
 from app.cli.evaluate import evaluate
 from app.cli.inspect import inspect
 from app.cli.log import log
+from app.cli.model import model
 from app.cli.output import say
 from app.cli.recipe import recipe
 from app.cli.run import run
@@ -23,7 +25,8 @@ from models.errors import DatasetError, DetectionError, ModelError
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (run, inspect, log, cameras, simulate_plc, train, evaluate):
     cli.command()(command)
-cli.add_typer(recipe, name="recipe")
+for name, group in {"recipe": recipe, "dataset": dataset, "model": model}.items():
+    cli.add_typer(group, name=name)
 
 
 @cli.callback(invoke_without_command=True)

@@ -19,7 +19,15 @@ Replay = Annotated[Path | None, typer.Option(help="Take frames from this image f
 Device = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes the GPU where there is one.")
 ]
-Data = Annotated[Path, typer.Argument(help="A YOLO-format data set: its data.yaml, or its folder.")]
+Data = Annotated[
+    Path,
+    typer.Argument(
+        help="A data set in YOLO, VOC, COCO or labelme form: its folder, or its data.yaml."
+    ),
+]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="Leave out images with an error, and name each.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 
 

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 _LINES = 20
-_SMOOTHING = 0.02
+_SMOOTHING = 0.05
 
 
 class TrainingProgress:

@@ -2,14 +2,13 @@
 
 import contextlib
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 from app.errors import ChildError
+from models.orphans import exit_with_parent
 
 
 class Service(Protocol):
@@ -66,7 +65,7 @@ class Child:
 def _serve(make: Callable[[], Service], pipe: Connection) -> None:
     for stop_signal in (signal.SIGINT, signal.SIGTERM):  # sent to the group; the parent decides
         signal.signal(stop_signal, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     try:
         service = make()
         pipe.send((None, service.describe()))
@@ -75,9 +74,3 @@ def _serve(make: Callable[[], Service], pipe: Connection) -> None:
     except Exception as error:
         with contextlib.suppress(OSError):
             pipe.send((" ".join(str(error).split()) or type(error).__name__, None))
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -60,9 +60,8 @@ class Detector:
         """What each view sees down to `floor`, before views and thresholds are applied."""
         image = _as_bgr(image)
         plan = plan_tiles((image.shape[1], image.shape[0]), self.manifest.tile_px)
-        return Sightings.from_cells(
-            self.backend.run(image, plan, VOTING_SHARE * floor), plan, floor
-        )
+        cells = self.backend.run(image, plan, VOTING_SHARE * floor)
+        return Sightings.from_cells(cells, plan, floor, self.manifest.weighted_nms)
 
 
 def _as_bgr(image: NDArray[np.uint8]) -> NDArray[np.uint8]:

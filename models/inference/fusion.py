@@ -24,14 +24,19 @@ class Sightings:
     whole: Detections
 
     @staticmethod
-    def from_cells(cells: list[Detections], plan: TilePlan, floor: float) -> "Sightings":
+    def from_cells(
+        cells: list[Detections], plan: TilePlan, floor: float, weighted: bool = False
+    ) -> "Sightings":
+        def placed(seen: Detections, window: NDArray[np.integer]) -> Detections:
+            return suppress(replace(seen, xyxy=boxes.clip(seen.xyxy, window)), floor, weighted)
+
         tiles = [
-            _placed(seen.shifted(*tile[:2]), tile, floor)
+            placed(seen.shifted(*tile[:2]), tile)
             for seen, tile in zip(cells[:-1], plan.tiles, strict=True)
         ]
         scale = np.tile(np.divide(plan.frame_wh, plan.whole_wh), 2).astype(np.float32)
         whole = replace(cells[-1], xyxy=cells[-1].xyxy * scale)
-        return Sightings(plan, tiles, _placed(whole, np.array([0, 0, *plan.frame_wh]), floor))
+        return Sightings(plan, tiles, placed(whole, np.array([0, 0, *plan.frame_wh])))
 
     def defects(self, views: Views, thresholds: NDArray[np.floating]) -> Detections:
         """The defects made of boxes that reach their class's threshold."""
@@ -69,7 +74,3 @@ def _same(a: Detections, b: Detections) -> NDArray[np.bool_]:
     """Which pairs are of one class and lie mostly in one another."""
     nested = boxes.nesting(a.xyxy, b.xyxy) >= NESTED
     return np.asarray(nested & (a.class_id[:, None] == b.class_id))
-
-
-def _placed(cells: Detections, window: NDArray[np.integer], floor: float) -> Detections:
-    return suppress(replace(cells, xyxy=boxes.clip(cells.xyxy, window)), floor)

@@ -12,6 +12,7 @@ import os
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,10 +23,12 @@ from models.inference.detector import Detector
 from models.inference.manifest import Manifest
 from models.inference.model_file import MAX_BYTES, ModelFile
 from models.inference.probe import Probe
+from models.networks.architecture import Architecture
 
 if TYPE_CHECKING:
     import openvino as ov
-    from torch import nn
+
+    from models.networks.network import Network
 
 STARTER_MODEL = Path(__file__).parents[1] / "weights" / "starter.alusight"
 DEVICES = ("auto", "cpu", "cuda")
@@ -38,7 +41,7 @@ class _Opened(NamedTuple):
     manifest: Manifest
     probe: Probe
     cpu_paths: _Paths
-    network: Callable[[], "nn.Module"] | None
+    network: Callable[[], "Network"] | None
 
 
 _log = logging.getLogger(__name__)
@@ -52,20 +55,38 @@ def load_detector(path: str | os.PathLike[str] | None = None, device: str = "aut
     file = STARTER_MODEL if path is None else Path(path)
     notices: list[str] = []
     on_gpu = use_gpu(device, notices)
-    try:
-        data = _read(file)
-        opened = _open_archive(data) if zipfile.is_zipfile(io.BytesIO(data)) else _open_onnx(data)
-        _check_scores(opened.probe, opened.manifest)
+    with as_model_error(file):
+        data = read_model_bytes(file)
+        opened = _open(data)
         backend = _first_agreeing(_paths(opened, device, on_gpu, notices), opened.probe, notices)
+    for notice in notices:
+        _log.warning(notice)
+    model = f"{file.name} ({hashlib.sha256(data).hexdigest()[:12]})"
+    return Detector(opened.manifest, backend, model, tuple(notices))
+
+
+def load_network(file: Path) -> tuple["Network | None", Manifest]:
+    """A model's float network. ONNX has none."""
+    with as_model_error(file):
+        opened = _open(read_model_bytes(file))
+        return opened.network() if opened.network else None, opened.manifest
+
+
+@contextmanager
+def as_model_error(file: Path) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # each parser has its own exceptions for a file that it cannot take
         cause = (
             error.strerror if isinstance(error, OSError) and error.strerror else _one_line(error)
         )
         raise ModelError(f"cannot load the model {file}: {cause}") from error
-    for notice in notices:
-        _log.warning(notice)
-    model = f"{file.name} ({hashlib.sha256(data).hexdigest()[:12]})"
-    return Detector(opened.manifest, backend, model, tuple(notices))
+
+
+def _open(data: bytes) -> _Opened:
+    opened = _open_archive(data) if zipfile.is_zipfile(io.BytesIO(data)) else _open_onnx(data)
+    _check_scores(opened.probe, opened.manifest)
+    return opened
 
 
 def _one_line(error: Exception) -> str:
@@ -100,7 +121,7 @@ def _has_nvidia_card() -> bool:
     return bool(driver.cuInit(0) == 0)
 
 
-def _read(file: Path) -> bytes:
+def read_model_bytes(file: Path) -> bytes:
     if file.stat().st_size > MAX_BYTES:
         raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MiB")
     return file.read_bytes()
@@ -117,17 +138,14 @@ def _open_archive(data: bytes) -> _Opened:
 
 def _open_ours(model: ModelFile) -> _Opened:
     manifest = model.manifest
-    if manifest.arch != "alunet":
-        raise ValueError(f"its architecture {manifest.arch!r} is unknown to this Alusight")
+    architecture = Architecture.named(manifest.arch)
 
-    def network() -> "nn.Module":
+    def network() -> "Network":
         from safetensors.torch import load
 
-        from models.networks.alunet import AluNet
-
-        built = AluNet(len(manifest.classes))
+        built = architecture.build(len(manifest.classes))
         built.load_state_dict(load(model.weights))
-        return built
+        return built.eval()
 
     def cpu_paths() -> _Paths:
         from models.inference.cpu import CpuBackend, read_graph

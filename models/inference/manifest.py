@@ -38,6 +38,8 @@ class Manifest:
     cpu_precision: str = "FP32"
     scores: dict[str, Any] = field(default_factory=dict)
     """How the model was trained, and what it scored on the frames set aside."""
+    weighted_nms: bool = False
+    """Whether a box's score is the weighted mean of its voters' scores, and not the best one."""
 
     def __post_init__(self) -> None:
         named = isinstance(self.classes, list) and all(isinstance(c, str) for c in self.classes)

@@ -10,6 +10,8 @@ from models.inference.backend import Reader, read_cells, read_ranking
 from models.inference.cpu import with_pixel_input
 from models.inference.manifest import STOCK_TILE_PX, Manifest
 
+MANIFEST_KEY = "alusight"
+
 
 def read_onnx(data: bytes) -> tuple[ov.Model, Reader, Manifest]:
     metadata = _metadata(data)
@@ -37,7 +39,12 @@ def read_onnx(data: bytes) -> tuple[ov.Model, Reader, Manifest]:
         read, classes = read_cells, classes or [f"class_{i}" for i in range(rows - 4)]
     else:
         raise ValueError(f"its output is {output}, not [1, 4 + classes, boxes] or end-to-end")
-    return with_pixel_input(graph), read, Manifest.untuned("onnx", classes, tile_px)
+    manifest = Manifest.untuned("onnx", classes, tile_px)
+    if MANIFEST_KEY in metadata:
+        manifest = Manifest.from_json(metadata[MANIFEST_KEY].encode())
+        if (manifest.classes, manifest.tile_px) != (classes, tile_px):
+            raise ValueError("its description does not match its graph")
+    return with_pixel_input(graph), read, manifest
 
 
 def _metadata(data: bytes) -> dict[str, str]:

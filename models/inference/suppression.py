@@ -11,10 +11,11 @@ _SAME_BOX_IOU = 0.4
 _SHOULDER_NESTING, _SHOULDER_IOU = 0.3, 0.05
 
 
-def suppress(cells: Detections, floor: float) -> Detections:
+def suppress(cells: Detections, floor: float, weighted: bool = False) -> Detections:
     """Non-maximum suppression within each class, with no cap on time or count.
 
     Each box is the score-weighted mean of its voters, which is steadier than the best cell alone.
+    With `weighted` so is its score, which makes this MCH-YOLOv12's Weighted-NMS (Eq. 8 and 9).
     """
     rest = cells[boxes.area(cells.xyxy) > 0].best_first()
     xyxy, score, class_id = [], [], []
@@ -27,7 +28,8 @@ def suppress(cells: Detections, floor: float) -> Detections:
         nested = boxes.nesting(box[None], rest.xyxy)[0] >= _SHOULDER_NESTING
         same = (iou >= _SAME_BOX_IOU) | (nested & (iou >= _SHOULDER_IOU))
         xyxy.append(box)
-        score.append(rest.score[0])
+        score.append(np.average(voters.score, weights=voters.score) if weighted else rest.score[0])
         class_id.append(rest.class_id[0])
         rest = rest[~same]
-    return Detections.of(xyxy, score, class_id)
+    found = Detections.of(xyxy, score, class_id)
+    return found[found.score >= floor]

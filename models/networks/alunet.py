@@ -1,11 +1,14 @@
 """alunet: a pretrained MobileNetV4 under a thin, dense head."""
 
 import math
+from pathlib import Path
 
 import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from models.networks.network import Network, cell_centres
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 STRIDE = 8
@@ -25,7 +28,7 @@ def _separable(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(_conv(inputs, inputs, 3, groups=inputs), _conv(inputs, outputs))
 
 
-class AluNet(nn.Module):
+class AluNet(Network):
     """Convolutions, additions and ReLU only, all of which run in INT8.
 
     Every 8 x 8 cell gives a score per class and the reach from its centre to the four sides of
@@ -33,9 +36,11 @@ class AluNet(nn.Module):
     speck may be smaller than a cell and miss its centre.
     """
 
-    def __init__(self, class_count: int, pretrained: bool = False) -> None:
+    def __init__(self, class_count: int, pretrained: bool | Path = False) -> None:
+        """`pretrained` downloads ImageNet's weights, or reads them from a file."""
         super().__init__()
-        backbone = timm.create_model(BACKBONE, pretrained=pretrained)
+        source = {"file": str(pretrained)} if isinstance(pretrained, Path) else None
+        backbone = timm.create_model(BACKBONE, bool(pretrained), pretrained_cfg_overlay=source)
         blocks = backbone.get_submodule("blocks")
         assert isinstance(blocks, nn.Sequential)
         self.backbone = nn.ModuleList(
@@ -63,6 +68,12 @@ class AluNet(nn.Module):
         blocks = [block for stage in self.backbone[1:] for block in stage.children()]
         return [self.backbone[0], *blocks, self.mix_16, self.mix_8]
 
+    def head_module(self) -> nn.Module:
+        return self.logits
+
+    def class_layers(self) -> list[nn.Conv2d]:
+        return [self.logits]
+
     def cells(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
         """(B, 3, H, W) to class logits (B, classes, H/8, W/8) and log reach (B, 4, H/8, W/8)."""
         at_8 = self.backbone[0](rgb)  # 64 channels
@@ -75,10 +86,7 @@ class AluNet(nn.Module):
     def forward(self, rgb: Tensor) -> Tensor:
         """(B, 3, H, W) to (B, 4 + classes, cells): box centre and size in pixels, then scores."""
         logits, log_reach = self.cells(rgb)
-        y, x = torch.meshgrid(
-            [torch.arange(cells, device=rgb.device) for cells in logits.shape[2:]], indexing="ij"
-        )
-        centre = (torch.stack([x, y]).flatten(1) + 0.5) * STRIDE
+        centre = cell_centres(logits) * STRIDE
         reach = (log_reach.float().flatten(2).clamp(max=_MAX_LOG_REACH).exp() - 1) * REACH_UNIT_PX
         before, after = reach.chunk(2, dim=1)
         size = (before + after).clamp(min=2)

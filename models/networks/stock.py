@@ -1,73 +1,61 @@
 """Stock Ultralytics detection weights, read without running anything that the file holds."""
 
-import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
-import platformdirs
 import torch
 from torch import Tensor, nn
 
 from models.inference.manifest import STOCK_TILE_PX, Manifest
+from models.networks.network import Network, cell_centres, from_reach
+from models.networks.ultralytics_parts import Detect, torch_safe_load
 
 
-def import_ultralytics() -> None:
-    """Imports it with its network use and package installs off, and its thread limits undone."""
-    os.environ.update(
-        YOLO_OFFLINE="1",
-        YOLO_AUTOINSTALL="false",
-        YOLO_VERBOSE="false",
-        ULTRALYTICS_SAFE_LOAD="1",
-        YOLO_CONFIG_DIR=platformdirs.user_cache_dir("alusight", appauthor=False),
-    )
-    os.environ.setdefault("OMP_NUM_THREADS", str(torch.get_num_threads()))
-    threads = cv2.getNumThreads()
-    import ultralytics  # noqa: F401
+def stock_cells(head: Any, maps: Any) -> dict[str, Any]:
+    """The head alone is put in training mode, where it returns its maps undecoded.
 
-    cv2.setNumThreads(threads)
+    Its own decoding caches anchors by batch shape, which would pull them from under a CUDA graph.
+    """
+    head.training = True
+    return dict(head(maps))
 
 
-class StockNetwork(nn.Module):
-    """A YOLO model that answers as ours do: every cell, decoded in FP32, with no top-k cap."""
+def decode_stock(head: Any, cells: dict[str, Any], strides: Sequence[float]) -> Tensor:
+    """Every cell, with no top-k cap."""
+    centres = [cell_centres(grid) for grid in cells["feats"]]
+    scale = torch.cat([torch.full_like(c[0], s) for c, s in zip(centres, strides, strict=True)])
+    xywh = from_reach(torch.cat(centres, dim=1), head.dfl(cells["boxes"]).float()) * scale
+    return torch.cat([xywh, cells["scores"].float().sigmoid()], dim=1)
 
-    anchors: Tensor
-    strides: Tensor
 
-    def __init__(self, model: nn.Module, tile_px: int) -> None:
-        from ultralytics.utils.tal import make_anchors
+class StockNetwork(Network):
+    """A YOLO model from a file, which answers as ours do."""
 
+    def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
-        self._head_name = f"model.{len(list(model.get_submodule('model').children())) - 1}"
+        self._strides = model.stride.tolist()  # reading a GPU tensor would break a CUDA graph
         self._branch = "one2one" if model.end2end else "one2many"
-        with torch.no_grad():
-            features = self._raw(torch.zeros(1, 3, tile_px, tile_px))["feats"]
-        anchors, strides = make_anchors(features, model.stride)
-        self.register_buffer("anchors", anchors.T)
-        self.register_buffer("strides", strides.T)
 
-    def _raw(self, rgb: Tensor) -> dict[str, Tensor]:
-        # The head alone is put in training mode, where it returns its maps undecoded. Its own
-        # decoding caches anchors by batch shape, which would pull them from under a CUDA graph.
-        self.model.get_submodule(self._head_name).training = True
-        maps = self.model(rgb)
-        return dict(maps.get(self._branch, maps))
+    def head_module(self) -> nn.Module:
+        head: nn.Module = self.model.model[-1]
+        return head
 
     def forward(self, rgb: Tensor) -> Tensor:
-        maps = self._raw(rgb)
-        reach = self.model.get_submodule(f"{self._head_name}.dfl")(maps["boxes"]).float()
-        before, after = reach.chunk(2, dim=1)
-        xywh = torch.cat([self.anchors + (after - before) / 2, before + after], dim=1)
-        return torch.cat([xywh * self.strides, maps["scores"].float().sigmoid()], dim=1)
+        self.head_module().training = True  # as in `stock_cells`
+        maps = self.model(rgb)
+        return decode_stock(self.head_module(), maps.get(self._branch, maps), self._strides)
 
 
 def read_stock(data: bytes) -> tuple[StockNetwork, Manifest]:
-    import_ultralytics()
-    from ultralytics.nn.modules import Detect
-    from ultralytics.nn.tasks import torch_safe_load
+    model, manifest = read_stock_model(data)
+    return StockNetwork(model.fuse(verbose=False)).eval(), manifest
 
+
+def read_stock_model(data: bytes) -> tuple[Any, Manifest]:
+    """Ultralytics' own model, with its batch norms still apart."""
     with tempfile.TemporaryDirectory() as folder:
         # Ultralytics rewrites some file names, and tries to download those that it then misses.
         copy = Path(folder, "weights.pt")
@@ -90,5 +78,4 @@ def read_stock(data: bytes) -> tuple[StockNetwork, Manifest]:
     size = checkpoint.get("train_args", {}).get("imgsz", STOCK_TILE_PX)
     tile_px = -(-max(size if isinstance(size, list) else [size]) // 32) * 32
     names = [str(yolo.names[class_id]) for class_id in range(yolo.model[-1].nc)]
-    manifest = Manifest.untuned("ultralytics", names, tile_px)
-    return StockNetwork(yolo.float().eval().fuse(verbose=False), tile_px).eval(), manifest
+    return yolo.float().eval(), Manifest.untuned("ultralytics", names, tile_px)

@@ -54,6 +54,34 @@ def cut_crop(view: View, side_px: int, rng: Generator) -> LabelledFrame:
     return LabelledFrame(np.asarray(image, np.uint8), frame.labels.moved(affine / factor))
 
 
+def plain_crop(view: View, side_px: int, rng: Generator) -> LabelledFrame:
+    """Unaugmented, and padded where the detector would pad."""
+    frame, factor = view.frame, view.oversampling
+    side, wh = side_px * factor, np.array(frame.image.shape[1::-1])
+    x, y = np.clip(_pick_centre(frame, side, rng) - side / 2, 0, np.maximum(wh - side, 0)).astype(
+        int
+    )
+    image = np.full((side, side, 3), PAD_GREY, np.uint8)
+    part = frame.image[y : y + side, x : x + side]
+    image[: len(part), : part.shape[1]] = part
+    shrunk = cv2.resize(image, (side_px, side_px), interpolation=cv2.INTER_AREA)
+    moved = frame.labels.moved(np.array([[1, 0, -x], [0, 1, -y]]) / factor)
+    return LabelledFrame(np.asarray(shrunk, np.uint8), moved)
+
+
+def mosaic(crops: Sequence[LabelledFrame], rng: Generator) -> LabelledFrame:
+    """The middles of four crops, around a random point."""
+    side = len(crops[0].image)
+    x, y = rng.integers(side // 4, 3 * side // 4, 2).tolist()
+    image, labels = np.empty_like(crops[0].image), Labels.of((), (), ())
+    quarters = ((0, 0, x, y), (x, 0, side, y), (0, y, x, side), (x, y, side, side))
+    for crop, (x0, y0, x1, y1) in zip(crops, quarters, strict=True):
+        dx, dy = (x0 + x1 - side) // 2, (y0 + y1 - side) // 2
+        image[y0:y1, x0:x1] = crop.image[y0 - dy : y1 - dy, x0 - dx : x1 - dx]
+        labels += crop.labels.moved(np.array([[1, 0, dx], [0, 1, dy]])).within((x0, y0, x1, y1))
+    return LabelledFrame(image, labels)
+
+
 def _pick_centre(frame: LabelledFrame, side: int, rng: Generator) -> NDArray[np.float64]:
     wh = np.array(frame.image.shape[1::-1])
     centre = rng.uniform(0, wh)

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from camera.images import Image
 from models.detections import Detections
+
+_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
+_SLIVER_SHARE, _SLIVER_PX = 0.2, 40
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,23 @@ class Labels:
     def xyxy(self) -> NDArray[np.float32]:
         reach = np.abs(self.half_axes).sum(axis=1)
         return np.hstack([self.centre - reach, self.centre + reach])
+
+    def within(self, window: tuple[int, int, int, int]) -> "Labels":
+        """Upright boxes around what shows of each label in `window`. Slivers are left out."""
+        frame = np.array(window, np.float32)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+        kept, xyxy = [], []
+        for index, (centre, half_axes) in enumerate(zip(self.centre, self.half_axes, strict=True)):
+            corners = centre + _CORNERS @ half_axes
+            area, part = cv2.intersectConvexConvex(corners, frame)
+            whole = 4 * abs(np.linalg.det(half_axes))
+            if area > 0 and area >= min(_SLIVER_SHARE * whole, _SLIVER_PX**2):
+                points = np.reshape(part, (-1, 2))
+                kept.append(index)
+                xyxy.append((points.min(axis=0), points.max(axis=0)))
+        low, high = np.reshape(xyxy, (-1, 2, 2)).transpose(1, 0, 2)
+        return Labels.of(
+            (low + high) / 2, (high - low)[:, None] / 2 * np.eye(2), self.class_id[kept]
+        )
 
     def moved(self, affine: NDArray[np.floating]) -> "Labels":
         """After a 2 x 3 transform that keeps right angles."""

@@ -12,7 +12,10 @@ from models.detections import Detections
 
 _FINDS_IOU = 0.3
 _FINDS_INSIDE = 0.5
+_MATCH_IOU = 0.5
 _MAX_DETECTIONS = 10_000
+SIZES = {"small": (0, 32**2), "medium": (32**2, 96**2), "large": (96**2, np.inf)}
+"""COCO's, by a box's area in pixels."""
 
 
 def finds(found: Detections, truth: Detections) -> NDArray[np.bool_]:
@@ -57,20 +60,61 @@ def tally(
     return Tally(len(truth), *counts.tolist())
 
 
-def average_precision(
-    found: Sequence[Detections], truth: Sequence[Detections]
-) -> dict[int, tuple[float, float]]:
-    """COCO AP at IoU 0.5 and at 0.5:0.95, for each class id that has labels."""
-    class_ids = np.unique(Detections.concatenate(truth).class_id).tolist()
-    scoring = COCOeval_faster(_coco(truth, class_ids), _coco(found, class_ids), "bbox")
-    scoring.params.maxDets = [_MAX_DETECTIONS]
-    scoring.evaluate()
-    scoring.accumulate()
-    by_iou_and_class = scoring.eval["precision"][..., 0, 0].mean(axis=1)
-    return {
-        class_id: (float(by_iou[0]), float(by_iou.mean()))
-        for class_id, by_iou in zip(class_ids, by_iou_and_class.T, strict=True)
-    }
+def pairs(found: Detections, truth: Detections, same_class: bool) -> list[tuple[int, int]]:
+    """Each detection, the best first, takes the free label that it overlaps most, from IoU 0.5."""
+    iou = boxes.iou(found.xyxy, truth.xyxy)
+    if same_class:
+        iou = iou * (found.class_id[:, None] == truth.class_id)
+    taken = []
+    for row in np.argsort(-found.score, kind="stable").tolist() if len(truth) else ():
+        if iou[row].max() >= _MATCH_IOU:
+            taken.append((row, int(iou[row].argmax())))
+            iou[:, taken[-1][1]] = 0
+    return taken
+
+
+def confusion(
+    found: Sequence[Detections], truth: Sequence[Detections], class_count: int
+) -> NDArray[np.int64]:
+    """Labelled class by detected class. The last row and column stand for nothing."""
+    counts = np.zeros((class_count + 1,) * 2, np.int64)
+    for marks, labels in zip(found, truth, strict=True):
+        taken_for = np.full(len(labels), class_count)
+        unmatched = np.ones(len(marks), bool)
+        for mark, label in pairs(marks, labels, same_class=False):
+            taken_for[label], unmatched[mark] = marks.class_id[mark], False
+        np.add.at(counts, (labels.class_id, taken_for), 1)
+        np.add.at(counts[class_count], marks.class_id[unmatched], 1)
+    return counts
+
+
+class Ranking:
+    """COCO's precision over IoU thresholds and recall levels, for the classes that have labels."""
+
+    def __init__(self, found: Sequence[Detections], truth: Sequence[Detections]) -> None:
+        self.class_ids: list[int] = np.unique(Detections.concatenate(truth).class_id).tolist()
+        scoring = COCOeval_faster(
+            _coco(truth, self.class_ids), _coco(found, self.class_ids), "bbox"
+        )
+        scoring.params.maxDets = [_MAX_DETECTIONS]
+        scoring.evaluate()
+        scoring.accumulate()
+        self._precision = scoring.eval["precision"][..., 0]  # IoU, recall, class, size
+
+    def curve(self, class_id: int) -> NDArray[np.floating]:
+        """The precision at IoU 0.5, for 101 recalls from 0 to 1."""
+        return np.asarray(self._precision[0, :, self.class_ids.index(class_id), 0])
+
+    def ap(
+        self, class_id: int | None = None, size: str | None = None
+    ) -> tuple[float | None, float | None]:
+        """At IoU 0.5 and at 0.5:0.95: of one class, or the mean of all. None without labels."""
+        by_class = self._precision[..., [None, *SIZES].index(size)].mean(axis=1)
+        wanted = np.array([class_id in (None, known) for known in self.class_ids], bool)
+        chosen = (by_class[0] >= 0) & wanted
+        if not chosen.any():
+            return None, None
+        return float(by_class[0, chosen].mean()), float(by_class[:, chosen].mean())
 
 
 def _coco(frames: Sequence[Detections], class_ids: list[int]) -> COCO:

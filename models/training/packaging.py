@@ -15,7 +15,8 @@ from models.inference.manifest import Manifest
 from models.inference.model_file import ModelFile
 from models.inference.probe import Probe
 from models.networks.alunet import AluNet
-from models.training.dataset import Example
+from models.networks.network import Network
+from models.training.datasets.example import Example
 from models.training.equalising import equalised
 from models.training.evaluation import evaluate_frames
 from models.training.quantising import agreement, calibration_views, quantise, serialised
@@ -29,7 +30,7 @@ _MIN_AGREEMENT = 0.95
 
 
 def package(
-    network: AluNet,
+    network: Network,
     untuned: Manifest,
     trained_on: Sequence[Example],
     set_aside: Sequence[Example],
@@ -51,7 +52,8 @@ def package(
         else (),
     )
     views = list(calibration_views(frames, tile_px, rng))
-    quantised = quantise(to_graph(equalised(network, views), tile_px), views)
+    evened = equalised(network, views) if isinstance(network, AluNet) else network
+    quantised = quantise(to_graph(evened, tile_px), views)
     in_int8 = CpuBackend(quantised, "INT8")
 
     note("Choosing thresholds.")

@@ -36,6 +36,7 @@ def calibration_views(
 
 
 def quantise(graph: ov.Model, views: Sequence[Image]) -> ov.Model:
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF looks for CUDA
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws progress bars of its own
         import nncf
 

@@ -3,16 +3,23 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from numpy.random import Generator
 
-from models.training.crops import View, cut_crop, paste_mark, recolour, whole_view
-from models.training.dataset import Example
+from models.training.crops import (
+    View,
+    cut_crop,
+    mosaic,
+    paste_mark,
+    plain_crop,
+    recolour,
+    whole_view,
+)
+from models.training.datasets.example import Example
 from models.training.labels import LabelledFrame
+from models.training.presets import Preset
 
-BATCH = 16
-_CROP_PX = 320
 _FULL_TILES_EVERY = 3
 _WHOLE_VIEW_SHARE = 0.33
 _PASTE_SHARE = 0.4
@@ -58,11 +65,12 @@ class CropSampler:
     """The pixel count of the largest frame."""
     tile_px: int
     simulation: Simulation | None = None
+    preset: Preset = field(default_factory=Preset)
 
     @property
     def crop_px(self) -> int:
         """The network is convolutional, so it learns from crops smaller and cheaper than a tile."""
-        return min(self.tile_px, _CROP_PX)
+        return min(self.tile_px, self.preset.crop_px)
 
     @property
     def crops_per_frame(self) -> int:
@@ -90,15 +98,25 @@ class CropSampler:
         def cut(side_px: int) -> LabelledFrame:
             pool = rendered if simulation and rng.random() < simulation.share else real
             native, whole = pool.draw(rng)
+            if not self.preset.augment:
+                return plain_crop(whole if rng.random() < 0.5 else native, side_px, rng)
             view = whole if rng.random() < _WHOLE_VIEW_SHARE else native
             crop = cut_crop(view, side_px, rng)
             if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
                 crop = paste_mark(crop, native.frame, simulation.names, rng)
+            if rng.random() >= self.preset.recolour:
+                return crop
             return LabelledFrame(recolour(crop.image, rng), crop.labels)
 
         for step in itertools.count(1):
             side_px = self.crop_px if step % _FULL_TILES_EVERY else self.tile_px
-            yield [cut(side_px) for _ in range(max(BATCH * self.crop_px**2 // side_px**2, 2))]
+            count = max(self.preset.batch * self.crop_px**2 // side_px**2, 2)
+            yield [
+                mosaic([cut(side_px) for _ in range(4)], rng)
+                if self.preset.mosaic and rng.random() < self.preset.mosaic
+                else cut(side_px)
+                for _ in range(count)
+            ]
 
 
 def _rendered(simulation: Simulation | None, rng: Generator) -> Iterator[LabelledFrame]:

@@ -2,37 +2,29 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
+import timm
+import torch
+from safetensors.torch import save_file
 
 from app.simulated_labels import simulation_for
 from models import load_detector
 from models.errors import ModelError
-from models.inference.loading import STARTER_MODEL
+from models.inference.loading import STARTER_MODEL, load_network
+from models.networks.alunet import BACKBONE
 from models.training import fitting, packaging
-from models.training.dataset import read_split
+from models.training.datasets.splits import read_split
 from models.training.sampling import CropSampler
 from models.training.trainer import Settings, train_model
-from tests.pictures import metal, save
+from tests.app.rings import Watcher, ring_set
 
 WH = (256, 192)
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    """Rings, a class that the starter model has never seen."""
-    root = tmp_path_factory.mktemp("数据")
-    rng = np.random.default_rng(0)
-    for number, split in enumerate(["train"] * 16 + ["val"] * 6):
-        x, y = rng.integers(30, np.subtract(WH, 30)).tolist()
-        image = cv2.circle(metal(number, WH), (x, y), 18, (230, 230, 230), 4)
-        save(root / "images" / split / f"{number}.png", image)
-        labels = root / "labels" / split / f"{number}.txt"
-        labels.parent.mkdir(parents=True, exist_ok=True)
-        labels.write_text(f"0 {x / WH[0]} {y / WH[1]} {40 / WH[0]} {40 / WH[1]}\n")
-    (root / "data.yaml").write_text("train: images/train\nval: images/val\nnames: [ring]\n")
-    return root
+    return ring_set(tmp_path_factory.mktemp("数据"), WH, train=16, val=6)
 
 
 def test_train_learns_a_new_class_and_evaluate_scores_it(alusight, data, tmp_path):
@@ -45,6 +37,11 @@ def test_train_learns_a_new_class_and_evaluate_scores_it(alusight, data, tmp_pat
     assert (figures["frames"], figures["found_rate"]) == (6, 1)
     assert figures["classes"]["ring"]["ap50"] == figures["map50"] > 0.8
     assert figures["false_marks_per_frame"] < 0.5
+    curve = alusight.json("model", "info", "ring.alusight", "--json")[0]["scores"]["training"][
+        "curve"
+    ]
+    assert (len(curve), curve[-1]["epoch"]) == (20, 50)
+    assert curve[-1]["set_aside_loss"] < curve[0]["set_aside_loss"] / 2
 
 
 def test_evaluate_refuses_data_of_other_classes(alusight, data):
@@ -52,19 +49,6 @@ def test_evaluate_refuses_data_of_other_classes(alusight, data):
         "(ring) are none of the model's"
         in alusight("evaluate", STARTER_MODEL, data, status=2).stderr
     )
-
-
-class Watcher:
-    def __init__(self, interrupt_at=None):
-        self.notes, self.done, self._interrupt_at = [], [], interrupt_at
-
-    def note(self, message):
-        self.notes.append(message)
-
-    def step(self, done, loss):
-        self.done.append(done)
-        if len(self.done) == self._interrupt_at:
-            raise KeyboardInterrupt
 
 
 def test_a_run_resumes_and_falls_back_to_float_where_int8_disagrees(data, tmp_path, monkeypatch):
@@ -92,3 +76,27 @@ def test_simulated_classes_join_the_data_sets_by_name(data):
         class_id for _ in range(4) for crop in next(batches) for class_id in crop.labels.class_id
     }
     assert seen == set(range(7))
+
+
+def test_two_processes_share_an_epoch_offline_from_a_local_backbone_with_a_papers_preset(
+    alusight, data, tmp_path
+):
+    backbone = timm.create_model(BACKBONE).state_dict()
+    save_file(backbone, tmp_path / "backbone.safetensors")
+    alusight.environment.update(
+        HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path / "empty"), OMP_NUM_THREADS="1"
+    )
+    options = ("--out", "m", "--imgsz", 64, "--epochs", 1, "--preset", "yolo-al", "--device", "cpu")
+    assert "--backbone" in alusight("train", data, *options, status=2).stderr
+    trained = alusight(
+        "train", data, *options, "--backbone", "backbone.safetensors", "--processes", 2
+    )
+    assert "in 2 processes" in trained.stderr
+    network, manifest = load_network(tmp_path / "m")
+    steps = manifest.scores["training"]["curve"]
+    assert (len(steps), steps[-1]["epoch"]) == (6, 1)  # 14 frames of 12 crops, 32 at a step
+    given, kept = (
+        backbone["blocks.3.0.pw_exp.conv.weight"],
+        network.backbone[2][0].pw_exp.conv.weight,
+    )
+    assert 0.9 < torch.cosine_similarity(given.ravel(), kept.ravel(), dim=0) < 1

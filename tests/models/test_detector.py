@@ -11,7 +11,7 @@ from camera.simulation.line import SimulatedLine
 from models import boxes
 from models.errors import DetectionError
 from models.inference.backend import read_cells, read_ranking
-from models.training.dataset import read_split
+from models.training.datasets.splits import read_split
 from models.training.evaluation import evaluate_frames
 from tests.pictures import metal
 

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
 from models import Detections
-from models.training.metrics import Tally, average_precision, tally
+from models.training.metrics import SIZES, Ranking, Tally, confusion, pairs, tally
 
 
 def boxes(*xyxy, class_id=0):
@@ -37,11 +40,61 @@ def test_scattered_boxes_show_as_detections_per_found():
 def test_average_precision_matches_values_worked_by_hand():
     truth = Detections.concatenate([LABEL, boxes([300, 0, 400, 100], class_id=2)])
     false_then_loose = boxes([500, 500, 600, 600], [0, 0, 100, 72])  # IoU 0.72: 5 of 10 levels
-    assert average_precision([false_then_loose], [truth]) == {
-        0: pytest.approx((0.5, 0.25)),
-        2: (0, 0),
+    ranking = Ranking([false_then_loose], [truth])
+    assert [ranking.ap(n) for n in range(3)] == [pytest.approx((0.5, 0.25)), (None, None), (0, 0)]
+    assert ranking.ap() == pytest.approx((0.25, 0.125))
+
+
+def test_average_precision_without_detections_is_zero_and_without_labels_is_unknown():
+    assert Ranking([boxes()], [LABEL]).ap() == (0, 0)
+    assert Ranking([LABEL], [boxes()]).ap() == (None, None)
+
+
+def test_average_precision_agrees_with_pycocotools():
+    rng, truth, found = np.random.default_rng(0), [], []
+    for count in rng.integers(0, 6, 40):
+        corner, size = rng.uniform(0, 400, (count, 2)), np.exp(rng.uniform(2, 5.5, (count, 2)))
+        truth.append(
+            Detections.of(np.c_[corner, corner + size], [1] * count, rng.integers(3, size=count))
+        )
+        near = np.tile(truth[-1].xyxy, (2, 1)) + rng.normal(0, 0.1, (2 * count, 4)) * np.tile(
+            size, (2, 2)
+        )
+        class_id = np.r_[truth[-1].class_id, rng.integers(3, size=count)]
+        found.append(Detections.of(near, rng.random(2 * count), class_id))
+
+    def rows(frames):
+        return [
+            {"image_id": n, "category_id": int(c), "bbox": [x, y, r - x, b - y], "score": float(s)}
+            for n, frame in enumerate(frames)
+            for (x, y, r, b), s, c in zip(
+                frame.xyxy.tolist(), frame.score, frame.class_id, strict=True
+            )
+        ]
+
+    labels = COCO()
+    labels.dataset = {
+        "images": [{"id": n} for n in range(40)],
+        "categories": [{"id": n} for n in range(3)],
+        "annotations": [
+            row | {"id": n, "iscrowd": 0, "area": row["bbox"][2] * row["bbox"][3]}
+            for n, row in enumerate(rows(truth), 1)
+        ],
     }
+    labels.createIndex()
+    reference = COCOeval(labels, labels.loadRes(rows(found)), "bbox")
+    for step in (reference.evaluate, reference.accumulate, reference.summarize):
+        step()
+    ranking = Ranking(found, truth)
+    ours = [*ranking.ap()[::-1], *(ranking.ap(size=size)[1] for size in SIZES)]
+    assert ours == pytest.approx(reference.stats[[0, 1, 3, 4, 5]])
+    assert 0.1 < ours[0] < ours[1] < 0.9
 
 
-def test_average_precision_without_detections_is_zero():
-    assert average_precision([boxes()], [LABEL]) == {0: (0, 0)}
+def test_a_label_pairs_with_one_detection_and_the_rest_are_confusions():
+    truth = Detections.concatenate(
+        [LABEL, boxes([200, 0, 300, 100], [400, 0, 500, 100], class_id=1)]
+    )
+    marks = boxes([0, 0, 100, 80], [0, 0, 100, 100], [200, 0, 300, 100])
+    assert pairs(marks, truth, same_class=True) == [(0, 0)]
+    assert confusion([marks], [truth], 2).tolist() == [[1, 0, 0], [1, 0, 1], [1, 0, 0]]

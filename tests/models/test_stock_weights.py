@@ -8,7 +8,9 @@ from models import load_detector
 from models.errors import ModelError
 from models.inference.cuda import CudaBackend
 from models.inference.tiling import plan_tiles
-from models.networks.stock import import_ultralytics, read_stock
+from models.networks.architecture import Architecture
+from models.networks.stock import read_stock
+from models.training.starting import Source, take_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # those of the ONNX exporter
 SIDE = 160
@@ -19,7 +21,6 @@ RGB = torch.from_numpy(IMAGE).flip(-1).permute(2, 0, 1)[None] / 255
 
 def save_weights(file, architecture, kind="DetectionModel"):
     """Random weights whose output depends on the image, saved as Ultralytics' trainer saves."""
-    import_ultralytics()
     from ultralytics.nn import tasks
 
     torch.manual_seed(0)
@@ -93,3 +94,31 @@ def test_weights_for_another_task_are_refused(tmp_path):
         load_detector(tmp_path / "a.pt")
     with pytest.raises(ModelError, match=r"segment model|one output"):
         load_detector(export_onnx(tmp_path / "a.pt"))
+
+
+@pytest.mark.parametrize(("stock", "ours"), [("yolov8n", "yolov8n"), ("yolo12n", "yolov12n")])
+def test_our_build_of_a_stock_network_takes_its_weights_whole_with_classes_by_name(
+    tmp_path, stock, ours
+):
+    model = save_weights(tmp_path / "a.pt", stock)
+    source = Source.read(tmp_path / "a.pt")
+    network = source.own_architecture().build(3).eval()
+    assert source.own_architecture().name == ours
+    assert take_weights(network, ["new", "scratch", "脏点"], source) == 1
+    with torch.no_grad():
+        assert torch.allclose(network(RGB)[:, [0, 1, 2, 3, 6, 5]], model(RGB)[0], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("stock", "paper", "low", "high"),
+    [("yolov8n", "yolo-al", 0.45, 0.65), ("yolo12n", "mch-yolov12n", 0.6, 0.75)],
+)
+def test_a_papers_network_starts_from_the_stock_layers_that_it_kept(
+    tmp_path, stock, paper, low, high
+):
+    model = save_weights(tmp_path / "a.pt", stock)
+    source, network = Source.read(tmp_path / "a.pt"), Architecture.named(paper).build(2)
+    assert low < take_weights(network, list(NAMES.values()), source) < high
+    assert torch.equal(network.layers[8].cv2.conv.weight, model.model[8].cv2.conv.weight)
+    with pytest.raises(ModelError, match="only 0% of the network matches"):
+        take_weights(Architecture.named("alunet").build(2), ["a", "b"], source)

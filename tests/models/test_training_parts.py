@@ -14,11 +14,11 @@ from models.inference.fusion import Sightings
 from models.inference.manifest import Views
 from models.inference.tiling import plan_tiles
 from models.networks.alunet import AluNet
-from models.training.crops import View, cut_crop, whole_view
-from models.training.dataset import Example
+from models.training.crops import View, cut_crop, mosaic, plain_crop, whole_view
+from models.training.datasets.example import Example
 from models.training.equalising import equalised
 from models.training.labels import LabelledFrame, Labels
-from models.training.loss import cell_targets, dense_loss
+from models.training.losses.dense import cell_targets, dense_loss
 from models.training.quantising import agreement
 from models.training.sampling import CropSampler
 from models.training.trainer import divide
@@ -138,3 +138,21 @@ def test_agreement_falls_when_a_back_end_loses_defects(starter):
     images = [metal(spots=[(100, 100), (500, 100)])]
     assert agreement(starter, starter, images) == 1
     assert agreement(starter, replace(starter, backend=HalfBlind()), images) == pytest.approx(2 / 3)
+
+
+@given(st.integers(0, 2**32))
+def test_labels_stay_on_their_defects_in_a_mosaic_and_in_a_plain_crop(seed):
+    rng, image = np.random.default_rng(seed), np.zeros((300, 400, 3), np.uint8)
+    image[100:220, 150:250] = 255
+    frame = LabelledFrame(image, label(200, 160, 100, 120))
+    plain = [plain_crop(view, 320, rng) for view in (View(frame), whole_view(frame, 320))]
+    for crop in (*plain, mosaic(plain * 2, rng)):
+        boxed = np.zeros((320, 320), bool)
+        for x0, y0, x1, y1 in np.rint(crop.labels.within((0, 0, 320, 320)).xyxy).astype(int):
+            boxed[y0:y1, x0:x1] = True
+        assert (boxed != (crop.image[..., 0] > 127)).mean() < 0.005
+
+
+def test_a_sliver_of_a_label_is_left_out_but_a_large_part_of_a_long_one_is_not():
+    assert len(label(-18, 50, 40, 40).within((0, 0, 320, 320))) == 0
+    assert label(-900, 50, 2200, 20).within((0, 0, 320, 320)).xyxy.tolist() == [[0, 40, 200, 60]]

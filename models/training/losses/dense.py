@@ -1,7 +1,7 @@
 """alunet's loss: labels become a dense heat map, with a box to regress in every hot cell."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from models.networks.alunet import REACH_UNIT_PX, STRIDE
-from models.training.labels import Labels
+from models.training.labels import LabelledFrame, Labels
+from models.training.losses.objective import Objective
 
 _SMALLEST_HALF_PX = 12.0
 _RAMP_MAX_PX = 64
@@ -91,3 +92,13 @@ def dense_loss(logits: Tensor, log_reach: Tensor, targets: Sequence[Tensor]) -> 
     miss = F.smooth_l1_loss(log_reach, true_log_reach, beta=0.03, reduction="none").sum(-1)
     total = (weight * ((entropy * focus).sum(-1) + _REACH_GAIN * heat * miss)).sum()
     return total / (weight * heat).sum().clamp(min=_EVEN_CELLS)
+
+
+class DenseObjective(Objective):
+    @staticmethod
+    def targets(crops: Sequence[LabelledFrame]) -> list[NDArray[Any]]:
+        rows = (cell_targets(crop.labels, len(crop.image)) for crop in crops)
+        return list(map(np.stack, zip(*rows, strict=True)))
+
+    def forward(self, cells: tuple[Tensor, Tensor], targets: Sequence[Tensor]) -> Tensor:
+        return dense_loss(*cells, targets)

@@ -1,0 +1,1 @@
+"""Labelled images as people have them: YOLO, Pascal VOC, COCO and labelme."""

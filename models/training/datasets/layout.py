@@ -1,0 +1,185 @@
+"""Recognises how a data set is laid out, and pairs its labels with their images."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+from camera.images import SUFFIXES, list_files
+from models.errors import DatasetError
+from models.training.datasets import yolo
+from models.training.datasets.coco import read_coco
+from models.training.datasets.entry import BadLabel, Entry, read_bytes, read_lines, split_named
+from models.training.datasets.labelme import read_labelme
+from models.training.datasets.pairing import Images, closeness, without_copies
+from models.training.datasets.voc import read_voc
+
+_LABEL_SUFFIXES = (".xml", ".json", ".txt")
+
+
+@dataclass
+class Dataset:
+    path: Path
+    formats: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+
+    def add(self, format_name: str, *entries: Entry) -> None:
+        self.formats += [format_name] * (format_name not in self.formats)
+        self.entries += entries
+
+
+def read_dataset(path: Path) -> Dataset:
+    """`path` is a folder, a data.yaml or one label file. No image is opened yet.
+
+    An image that no label file mentions, or whose label file is empty, is defect-free.
+    """
+    if not path.exists():
+        raise DatasetError(f"{path}: there is no such file or folder")
+    path = Path(os.path.normpath(path.absolute()))
+    files = list_files(path)
+    descriptions = [
+        file
+        for file in files
+        if file.suffix.lower() in (".yaml", ".yml")
+        and path in (file, file.parent, file.parent.parent)
+        and (file == path or file.stem == "data" or _describes(file))
+    ]
+    if descriptions and (
+        path in (descriptions[0], descriptions[0].parent) or _alone(files, descriptions)
+    ):
+        return _described(path, min(descriptions, key=lambda f: (len(f.parts), f.stem != "data")))
+    return _searched(path, files)
+
+
+def _describes(file: Path) -> bool:
+    return "names" in yolo.read_description(file)
+
+
+def _alone(files: list[Path], descriptions: list[Path]) -> bool:
+    """Whether the folder only wraps the described set, as an unpacked archive does."""
+    return all(file.is_relative_to(descriptions[0].parent) for file in files)
+
+
+def _described(path: Path, file: Path) -> Dataset:
+    description = yolo.read_description(file)
+    names = yolo.described_names(description, file)
+    if not any(description.get(split) for split in yolo.SPLITS):
+        return _searched(file.parent, list_files(file.parent), names)
+    dataset = Dataset(path, ["yolo"], names)
+    used: set[Path] = set()
+    for split in yolo.SPLITS:
+        try:
+            images = yolo.described_images(description, file, split)
+        except BadLabel as error:
+            dataset.entries.append(absent := Entry(file, split=split))
+            # Exports name a test folder even where there is none.
+            (absent.warning if split == "test" else absent.error)("missing image", str(error))
+            continue
+        for image in images:
+            used.add(label := yolo.label_file(image))
+            entry = yolo.read_labels(label, names) if label.exists() else Entry(image)
+            entry.image, entry.split = image, split
+            dataset.entries.append(entry)
+    for folder in sorted({label.parent for label in used}):
+        for label in sorted(set(folder.glob("*.txt")) - used):
+            # A list of images may leave some out on purpose.
+            if yolo.looks_like_labels(label) and not _has_image(label):
+                dataset.entries.append(orphan := Entry(label))
+                orphan.warning("missing image", "no image has these labels")
+    return dataset
+
+
+def _has_image(label: Path) -> bool:
+    beside_images = Path(*("images" if part == "labels" else part for part in label.parts))
+    forms = (*SUFFIXES, *map(str.upper, SUFFIXES))
+    return any(place.with_suffix(s).exists() for place in (label, beside_images) for s in forms)
+
+
+def _searched(path: Path, files: list[Path], names: list[str] | None = None) -> Dataset:
+    dataset = Dataset(path, names=list(names or ()))
+    root = path if path.is_dir() else path.parent
+    in_annotations = not path.is_dir() and root.name.lower() in ("annotations", "labels", "json")
+    nearby = files if path.is_dir() else list_files(root.parent if in_annotations else root)
+    images = Images([file for file in nearby if file.suffix.lower() in SUFFIXES])
+    lists = [file for file in nearby if file.name.lower() in yolo.CLASS_LISTS]
+    for file in files:
+        if file.suffix.lower() in _LABEL_SUFFIXES and file not in lists:
+            _read_file(dataset, file, images, names, lists)
+    if not dataset.entries:
+        raise DatasetError(f"{path}: {_why_no_labels(path, images.files)}")
+    for entry in dataset.entries:
+        images.pair(entry)
+    dataset.entries = list(without_copies(dataset.entries))
+    if path.is_dir():
+        dataset.entries += list(
+            images.unlabelled(dataset.entries, listed_all=dataset.formats == ["coco"])
+        )
+    _assign_splits(dataset, root, files)
+    used = {box.class_name for entry in dataset.entries for box in entry.boxes}
+    listed = (
+        dataset.names if "yolo" in dataset.formats else filter(used.__contains__, dataset.names)
+    )
+    dataset.names = list(dict.fromkeys([*listed, *sorted(used)]))
+    return dataset
+
+
+def _read_file(
+    dataset: Dataset, file: Path, images: Images, names: list[str] | None, lists: list[Path]
+) -> None:
+    if file.suffix.lower() == ".xml":
+        dataset.add("voc", read_voc(file))
+    elif file.suffix.lower() == ".json":
+        _read_json(dataset, file)
+    elif images.named(file.stem) or yolo.looks_like_labels(file):
+        if names is None and lists:
+            names = yolo.listed_names(max(lists, key=lambda listed: closeness(listed, file)))
+            dataset.names += names
+        dataset.add("yolo", yolo.read_labels(file, names))
+
+
+def _read_json(dataset: Dataset, file: Path) -> None:
+    try:
+        content = json.loads(read_bytes(file))
+    except (BadLabel, ValueError, RecursionError) as error:
+        dataset.entries.append(broken := Entry(file))
+        broken.error("bad label", f"not valid JSON in UTF-8: {error}")
+        return
+    keys = content.keys() if isinstance(content, dict) else set()
+    if keys & {"shapes", "imagePath"}:
+        dataset.add("labelme", read_labelme(file, content))
+    elif keys & {"images", "annotations"}:
+        entries, names = read_coco(file, content)
+        dataset.add("coco", *entries)
+        dataset.names += names
+    else:
+        dataset.entries.append(other := Entry(file))
+        other.warning("unknown file", "it is neither COCO nor labelme, and was not used")
+
+
+def _why_no_labels(path: Path, images: list[Path]) -> str:
+    forms = "in YOLO, Pascal VOC, COCO or labelme form"
+    if path.suffix.lower() == ".txt" or not (images or path.is_file()):
+        return f"it holds no boxes {forms}; a class list alone is no data set"
+    return f"{len(images)} images and no labels {forms}"
+
+
+def _assign_splits(dataset: Dataset, root: Path, files: list[Path]) -> None:
+    listed: dict[str, str] = {}
+    for name in ("trainval", *yolo.SPLITS):
+        for file in files:
+            if file.name == f"{name}.txt" and not file.parent.name.startswith(("Layout", "Segm")):
+                try:
+                    lines = [PureWindowsPath(line.strip()).name for line in read_lines(file)]
+                except BadLabel as error:
+                    raise DatasetError(f"{file}: {error}") from error
+                listed |= dict.fromkeys(lines, name.removesuffix("val") or name)
+    for entry in dataset.entries:
+        image = entry.image or entry.source
+        inner = [
+            p.relative_to(root).parts[-2::-1]
+            for p in (image, entry.source)
+            if p.is_relative_to(root)
+        ]
+        by_folder = split_named(*(name for parts in inner for name in parts))
+        entry.split = entry.split or listed.get(image.stem) or listed.get(image.name) or by_folder
