@@ -98,7 +98,7 @@ class CPMSCA(nn.Module):
         nn.init.ones_(self.get_parameter("second.mix.bias"))
 
     def forward(self, x: Tensor) -> Tensor:
-        mid = self.first(x).sigmoid() * x
+        mid: Tensor = self.first(x).sigmoid() * x
         attention: Tensor = self.second(mid)
         return attention * mid
 

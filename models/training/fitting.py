@@ -52,13 +52,15 @@ class _Crops(IterableDataset[list[NDArray[Any]]]):
         sampler: CropSampler,
         targets: Callable[[Sequence[LabelledFrame]], list[NDArray[Any]]],
         seed: tuple[int, ...],
+        memory_bytes: int,
     ) -> None:
+        self._memory_bytes = memory_bytes
         self._sampler, self._targets, self._seed = sampler, targets, seed
 
     def __iter__(self) -> Iterator[list[NDArray[Any]]]:
         worker = get_worker_info()
         rng = np.random.default_rng((*self._seed, worker.id if worker else 0))
-        for crops in self._sampler.batches(rng, _FRAME_MEMORY_BYTES):
+        for crops in self._sampler.batches(rng, self._memory_bytes):
             yield [np.stack([crop.image for crop in crops]), *self._targets(crops)]
 
 
@@ -136,10 +138,10 @@ class Fitting:
     def _batches(
         self, sampler: CropSampler, seed: tuple[int, ...], member: Member, workers: int
     ) -> Iterator[_Batch]:
-        crops, on_gpu = (
-            _Crops(sampler, self.start.objective.targets, seed),
-            member.device.type == "cuda",
+        crops = _Crops(
+            sampler, self.start.objective.targets, seed, _FRAME_MEMORY_BYTES // member.size
         )
+        on_gpu = member.device.type == "cuda"
         for batch in DataLoader(crops, batch_size=None, num_workers=workers, pin_memory=on_gpu):
             yield [part.to(member.device, non_blocking=True) for part in batch]
 

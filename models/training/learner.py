@@ -102,5 +102,5 @@ def _as_rgb(bgr: Tensor) -> Tensor:
 
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(False)
+        return bool(torch.cuda.is_bf16_supported(False))
     return bool(torch.cpu._is_avx512_bf16_supported())

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import timm
-import torch
 from safetensors.torch import save_file
 
 from app.simulated_labels import simulation_for
@@ -99,4 +98,4 @@ def test_two_processes_share_an_epoch_offline_from_a_local_backbone_with_a_paper
         backbone["blocks.3.0.pw_exp.conv.weight"],
         network.backbone[2][0].pw_exp.conv.weight,
     )
-    assert 0.9 < torch.cosine_similarity(given.ravel(), kept.ravel(), dim=0) < 1
+    assert 0 < (given - kept).abs().max() < 0.01

@@ -303,7 +303,9 @@ def test_an_unsplit_set_is_split_alike_anywhere_with_near_duplicates_on_one_side
         ("coco/al_sheet_valid.json", "coco", 354, 941, {"missing image"}),
         ("coco/tianchi_round2_val301.json", "coco", 301, 434, {"missing image"}),
         ("coco/tianchi_voc2coco_train.json", "coco", 2, 4, {"missing image", "outside the image"}),
-        ("yolo-wrong-class-ids", "yolo", 0, 0, {"unknown class"}),
+        ("yolo-wrong-class-ids", "yolo", 1, 0, {"unknown class"}),
+        ("roboflow-yolo-neu/train", "yolo", 3, 7, set()),
+        ("corrupt-jpeg", "unknown", 2, 0, {"damaged image", "unlabelled"}),
     ],
 )
 def test_published_label_files(real_data, path, format_name, images, boxes, errors):

@@ -23,7 +23,7 @@ def check_dataset(path: Path) -> dict[str, Any]:
     if made_here := is_unsplit(dataset) and bool(examples):
         make_validation_split(examples)
     _note_duplicates(examples)
-    images = [e for e in dataset.entries if e.image or e.image_name or e.boxes]
+    images = [e for e in dataset.entries if e.image or e.image_name or e.boxes or not e.in_pixels]
     boxes = Counter(box.class_name for entry in images for box in entry.boxes)
     by_split = Counter(entry.split or "train" for entry in images)
     sides = np.sort(np.vstack([np.empty((0, 2)), *(_sides_px(e, examples.get(e)) for e in images)]))

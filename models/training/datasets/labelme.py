@@ -25,7 +25,7 @@ def read_labelme(file: Path, content: dict[str, Any]) -> Entry:
                     raise ValueError("a point is not a number")
                 xs, ys = zip(*points, strict=True)
                 entry.boxes.append(
-                    Box(shape["label"].strip(), (min(xs), min(ys), max(xs), max(ys)))
+                    Box(str(shape["label"] or "").strip(), (min(xs), min(ys), max(xs), max(ys)))
                 )
     return entry
 

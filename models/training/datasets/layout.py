@@ -11,7 +11,7 @@ from models.training.datasets import yolo
 from models.training.datasets.coco import read_coco
 from models.training.datasets.entry import BadLabel, Entry, read_bytes, read_lines, split_named
 from models.training.datasets.labelme import read_labelme
-from models.training.datasets.pairing import Images, closeness, without_copies
+from models.training.datasets.pairing import Images, without_copies
 from models.training.datasets.voc import read_voc
 
 _LABEL_SUFFIXES = (".xml", ".json", ".txt")
@@ -102,12 +102,13 @@ def _searched(path: Path, files: list[Path], names: list[str] | None = None) -> 
     in_annotations = not path.is_dir() and root.name.lower() in ("annotations", "labels", "json")
     nearby = files if path.is_dir() else list_files(root.parent if in_annotations else root)
     images = Images([file for file in nearby if file.suffix.lower() in SUFFIXES])
-    lists = [file for file in nearby if file.name.lower() in yolo.CLASS_LISTS]
+    classes = yolo.ClassLists(nearby, names)
     for file in files:
-        if file.suffix.lower() in _LABEL_SUFFIXES and file not in lists:
-            _read_file(dataset, file, images, names, lists)
+        if file.suffix.lower() in _LABEL_SUFFIXES and file.name.lower() not in yolo.CLASS_LISTS:
+            _read_file(dataset, file, images, classes)
     if not dataset.entries:
-        raise DatasetError(f"{path}: {_why_no_labels(path, images.files)}")
+        return _without_labels(path, [file for file in files if file in images.named(file.stem)])
+    dataset.names += classes.all_names
     for entry in dataset.entries:
         images.pair(entry)
     dataset.entries = list(without_copies(dataset.entries))
@@ -124,18 +125,13 @@ def _searched(path: Path, files: list[Path], names: list[str] | None = None) -> 
     return dataset
 
 
-def _read_file(
-    dataset: Dataset, file: Path, images: Images, names: list[str] | None, lists: list[Path]
-) -> None:
+def _read_file(dataset: Dataset, file: Path, images: Images, classes: yolo.ClassLists) -> None:
     if file.suffix.lower() == ".xml":
         dataset.add("voc", read_voc(file))
     elif file.suffix.lower() == ".json":
         _read_json(dataset, file)
     elif images.named(file.stem) or yolo.looks_like_labels(file):
-        if names is None and lists:
-            names = yolo.listed_names(max(lists, key=lambda listed: closeness(listed, file)))
-            dataset.names += names
-        dataset.add("yolo", yolo.read_labels(file, names))
+        dataset.add("yolo", yolo.read_labels(file, classes.names_for(file)))
 
 
 def _read_json(dataset: Dataset, file: Path) -> None:
@@ -157,11 +153,15 @@ def _read_json(dataset: Dataset, file: Path) -> None:
         other.warning("unknown file", "it is neither COCO nor labelme, and was not used")
 
 
-def _why_no_labels(path: Path, images: list[Path]) -> str:
+def _without_labels(path: Path, images: list[Path]) -> Dataset:
+    """Its images can still be checked."""
     forms = "in YOLO, Pascal VOC, COCO or labelme form"
-    if path.suffix.lower() == ".txt" or not (images or path.is_file()):
-        return f"it holds no boxes {forms}; a class list alone is no data set"
-    return f"{len(images)} images and no labels {forms}"
+    if not images:
+        hint = "; a list of classes is no data set by itself" * (path.suffix.lower() == ".txt")
+        raise DatasetError(f"{path}: it holds no labels {forms}{hint}")
+    whole = Entry(path)
+    whole.error("unlabelled", f"{len(images)} images and no labels {forms}")
+    return Dataset(path, entries=[whole, *(Entry(image, image=image) for image in images)])
 
 
 def _assign_splits(dataset: Dataset, root: Path, files: list[Path]) -> None:

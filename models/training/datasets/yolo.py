@@ -10,10 +10,12 @@ import yaml
 from camera.images import list_images
 from models.errors import DatasetError
 from models.training.datasets.entry import BadLabel, Box, Entry, read_bytes, read_lines
+from models.training.datasets.pairing import closeness
 
 CLASS_LISTS = ("classes.txt", "classes.names", "obj.names")
 SPLITS = ("train", "val", "test")
 _ROUNDING = 0.01
+_LEVELS_ABOVE = 3
 
 
 def read_description(file: Path) -> dict[str, Any]:
@@ -67,6 +69,31 @@ def described_images(description: dict[str, Any], file: Path, split: str) -> lis
         else:
             raise BadLabel(f"'{split}' names {place}, which is not a folder")
     return images
+
+
+class ClassLists:
+    """Finds the names for a label file: in a data.yaml above it, or the nearest classes.txt."""
+
+    def __init__(self, files: Sequence[Path], given: list[str] | None) -> None:
+        self._lists = [file for file in files if file.name.lower() in CLASS_LISTS]
+        self._given = given
+        self._by_folder: dict[Path, list[str] | None] = {}
+
+    @property
+    def all_names(self) -> list[str]:
+        return [name for names in self._by_folder.values() for name in names or ()]
+
+    def names_for(self, label: Path) -> list[str] | None:
+        if label.parent not in self._by_folder:
+            self._by_folder[label.parent] = self._given or self._read(label)
+        return self._by_folder[label.parent]
+
+    def _read(self, label: Path) -> list[str] | None:
+        for file in (folder / "data.yaml" for folder in label.parents[:_LEVELS_ABOVE]):
+            if file.is_file():
+                return described_names(read_description(file), file)
+        nearest = max(self._lists, key=lambda file: closeness(file, label), default=None)
+        return listed_names(nearest) if nearest else None
 
 
 def label_file(image: Path) -> Path:
