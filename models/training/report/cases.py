@@ -70,8 +70,9 @@ def picture(case: Case, image: Image, trial: Trial) -> Image:
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     crop = cv2.resize(image[y : y + int(wh[1]), x : x + int(wh[0])], size, interpolation=method)
     for drawn, colour in ((trial.truth, _LABEL_BGR), (trial.found, _MARK_BGR)):
-        for x0, y0, x1, y1 in (
-            np.rint(drawn[case.frame].shifted(-x, -y).xyxy * scale).astype(int).tolist()
-        ):
-            cv2.rectangle(crop, (x0, y0), (x1, y1), colour, 2)
+        for xyxy in drawn[case.frame].xyxy.tolist():
+            corners = np.rint((np.reshape(xyxy, (2, 2)) - (x, y)) * scale).astype(int).tolist()
+            cv2.rectangle(
+                crop, corners[0], corners[1], colour, 3 if tuple(xyxy) == case.xyxy else 1
+            )
     return np.asarray(crop, np.uint8)

@@ -58,7 +58,8 @@ def with_heat(network: Network, tile_px: int, image: Image, case: Case) -> Image
         (len(plan.tiles), np.array([0, 0, *plan.frame_wh]), plan.whole_scale),
     ]
     explained = []
-    for view, window, scale in views:
+    fits_a_tile = boxes.long_side(box) <= tile_px
+    for view, window, scale in views if fits_a_tile else views[1:]:
         in_view = ((box - np.tile(window[:2], 2)) * scale).astype(np.float32)
         score, heat = grad_cam(network, draw_view(image, plan, view), in_view, case.class_id)
         explained.append((score, heat, window, scale))
