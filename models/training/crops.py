@@ -36,12 +36,12 @@ def whole_view(frame: LabelledFrame, tile_px: int) -> View:
     return View(LabelledFrame(image, frame.labels.moved(scale * np.eye(2, 3))), 2)
 
 
-def cut_crop(view: View, side_px: int, rng: Generator) -> LabelledFrame:
+def cut_crop(view: View, side_px: int, rng: Generator, upright: bool = False) -> LabelledFrame:
     """A square crop, most often on or near a defect, mirrored, turned and zoomed at random."""
     frame, factor = view.frame, view.oversampling
-    turn = np.diag(rng.choice([-1.0, 1.0], 2))[:: -1 if rng.random() < 0.1 else 1]
+    turn = np.diag(rng.choice([-1.0, 1.0], 2))[:: -1 if rng.random() < 0.1 and not upright else 1]
     if rng.random() < 0.6:  # the rest keep the sensor's own pixels, as tiles do
-        angle = rng.normal(0, 7)
+        angle = rng.normal(0, 7) * (not upright)
         turn = turn @ cv2.getRotationMatrix2D((0, 0), angle, np.exp(rng.uniform(-0.3, 0.3)))[:, :2]
     side = side_px * factor
     centre = _pick_centre(frame, side, rng).round()
@@ -133,3 +133,10 @@ def recolour(image: Image, rng: Generator) -> Image:
     contrast = np.exp(rng.uniform(-0.3, 0.3))
     offset = np.full(3, 128 * (1 - contrast) + rng.uniform(-35, 35))
     return np.asarray(cv2.transform(image, np.column_stack([mix * contrast, offset])), np.uint8)
+
+
+def relight(image: Image, rng: Generator) -> Image:
+    """A brighter or dimmer lamp, and stronger or paler colours."""
+    grey = np.tile(_LUMA_BGR, (3, 1))
+    mix = (grey + rng.uniform(0.3, 1.7) * (np.eye(3) - grey)) * rng.uniform(0.7, 1.3)
+    return np.asarray(cv2.transform(image, mix), np.uint8)

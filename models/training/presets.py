@@ -17,8 +17,8 @@ class Preset:
     """The side of most crops, or the tile's if that is less."""
     mosaic: float = 0.0
     """The share of crops that are made of four."""
-    recolour: float = 1.0
-    """The share of crops that get another finish and light."""
+    upright: bool = False
+    """Augments much as Ultralytics does: crops are not turned, and their hues stay."""
     epochs: int | None = None
     augment: bool = True
     """Without it nothing is set aside either, and the network only learns its images by heart."""
@@ -31,7 +31,7 @@ _PAPER = Preset(
     last_rate_share=0.01,
     crop_px=2048,
     mosaic=1.0,
-    recolour=0.5,
+    upright=True,
 )
 PRESETS = {
     "default": Preset(),
@@ -39,7 +39,7 @@ PRESETS = {
     "mch-yolov12": replace(_PAPER, batch=32, epochs=400),
     "memorise": Preset(rate=1.5e-3, weight_decay=0, crop_px=2048, augment=False),
 }
-_YOLO_DEFAULT = Preset(rate=8e-4, batch=8, recolour=0.5)
+_YOLO_DEFAULT = Preset(rate=1e-3, batch=8, upright=True)
 """Deep networks without a pretrained backbone learn faster from more and gentler steps."""
 
 

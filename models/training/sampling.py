@@ -14,6 +14,7 @@ from models.training.crops import (
     paste_mark,
     plain_crop,
     recolour,
+    relight,
     whole_view,
 )
 from models.training.datasets.example import Example
@@ -101,12 +102,12 @@ class CropSampler:
             if not self.preset.augment:
                 return plain_crop(whole if rng.random() < 0.5 else native, side_px, rng)
             view = whole if rng.random() < _WHOLE_VIEW_SHARE else native
-            crop = cut_crop(view, side_px, rng)
+            crop = cut_crop(view, side_px, rng, self.preset.upright)
             if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
                 crop = paste_mark(crop, native.frame, simulation.names, rng)
-            if rng.random() >= self.preset.recolour:
-                return crop
-            return LabelledFrame(recolour(crop.image, rng), crop.labels)
+            return LabelledFrame(
+                (relight if self.preset.upright else recolour)(crop.image, rng), crop.labels
+            )
 
         for step in itertools.count(1):
             side_px = self.crop_px if step % _FULL_TILES_EVERY else self.tile_px
