@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from models.networks.architecture import Architecture
-from models.networks.hybrid_head import Guesses
+from models.networks.hybrid_head import Guesses, HybridHead
 from models.training.learner import Learner, objective_for
 from models.training.losses.hybrid import (
     HybridObjective,
@@ -135,3 +135,13 @@ def test_every_parameter_gets_a_finite_gradient_with_labels_or_without(name):
         learner(torch.randint(256, (2, 64, 64, 3), dtype=torch.uint8), targets).backward()
         learnt = (p for p in learner.parameters() if p.requires_grad)
         assert all(p.grad is not None and p.grad.isfinite().all() for p in learnt)
+
+
+def test_a_long_thin_box_goes_to_a_fine_level_and_a_large_one_to_a_coarse_one():
+    head = HybridHead((8, 8, 8), 1, "anchor-free-head")
+    found = head([torch.randn(2, 8, n, n) for n in (32, 16, 8)])["free"]
+    found.quality.retain_grad()
+    xyxy = torch.tensor([[[67.0, 0, 78, 250]], [[0, 0, 250, 250]]])
+    anchor_free_terms(found, xyxy, torch.zeros(2, 1, dtype=torch.long))["centerness"].backward()
+    thin, large = (found.stride[learning[0] != 0].tolist() for learning in found.quality.grad)
+    assert (thin, set(large)) == ([8] * 6, {32})

@@ -67,14 +67,16 @@ def anchored_terms(guesses: Guesses, xyxy: Tensor, class_id: Tensor) -> dict[str
 def anchor_free_terms(guesses: Guesses, xyxy: Tensor, class_id: Tensor) -> dict[str, Tensor]:
     """A label goes to the cells near its centre, on the level that suits its size.
 
-    One that no such cell lies in, as a speck or a thin line may be, gets the nearest fine cell.
+    A thin one stays on a level that has two cells across it, however long it is. One that no
+    cell lies in, as a speck may be, gets the nearest fine cell.
     """
     xywh, stride = _centred(xyxy), guesses.stride
     off = (xywh[..., :2, None] - guesses.centre).abs()  # (B, labels, 2, places)
     half = xywh[..., 2:, None] / 2
     reach = (half + off).amax(dim=2)
     central = ((off < half) & (off <= _CENTRE_CELLS * stride)).all(dim=2)
-    fits = (reach <= _REACH_STRIDES * stride) | (stride == STRIDES[-1])
+    coarsest = half.amin(dim=2).clamp(STRIDES[0], STRIDES[-1])
+    fits = (stride <= coarsest) & ((reach <= _REACH_STRIDES * stride) | (2 * stride > coarsest))
     fits &= (reach > _REACH_STRIDES * stride / 2) | (stride == STRIDES[0])
     suits = central & fits
     distance = off.sum(dim=2).where(stride == STRIDES[0], _NEVER)
