@@ -161,6 +161,7 @@ def test_labelme_may_hold_its_own_image(tmp_path):
                 ("0 0,5 0,5 0,2 0,4", "bad label", "could not convert string to float: '0,5'"),
             ]
         ),
+        ("yolo", "labels/train/b.xml", voc(), "bad label", "its labels must be in"),
         ("yolo", "images/train/a.v2.JPG", "text", "damaged image", "not a JPEG"),
         ("voc", "train/Annotations/a.v2.xml", voc()[:-20], "bad label", "not valid XML"),
         ("voc", "train/Annotations/a.v2.xml", voc(name=""), "bad label", "no class name"),

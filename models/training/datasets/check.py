@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from models.training.datasets.entry import Entry
+from models.training.datasets.entry import SPLITS, Entry
 from models.training.datasets.example import Example, examine
 from models.training.datasets.layout import read_dataset
 from models.training.datasets.splits import is_unsplit, make_validation_split
@@ -35,7 +35,7 @@ def check_dataset(path: Path) -> dict[str, Any]:
         "defect_free_images": sum(entry.usable and not entry.boxes for entry in examples),
         "classes": dataset.names,
         "class_boxes": {name: boxes[name] for name in dataset.names},
-        "splits": {split: by_split[split] for split in ("train", "val", "test") if by_split[split]},
+        "splits": {split: by_split[split] for split in SPLITS if by_split[split]},
         "split_made_here": made_here,
         "box_px": {
             side: dict(

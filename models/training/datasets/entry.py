@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+SPLITS = ("train", "val", "test")
+LABEL_SUFFIXES = (".xml", ".json", ".txt")
 MAX_FILE_BYTES = 1 << 30
 _SPLIT_WORDS = re.compile(r"(?<![a-z])(train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)(?![a-z])")
 
@@ -122,4 +124,4 @@ def split_named(*names: str) -> str | None:
     """The split that the first telling name stands for."""
     words = (_SPLIT_WORDS.search(name.lower()) for name in names)
     word = next((match[1] for match in words if match), None)
-    return word and next(split for split in ("train", "val", "test") if word.startswith(split))
+    return word and next(split for split in SPLITS if word.startswith(split))

@@ -9,17 +9,23 @@ from camera.images import SUFFIXES, list_files
 from models.errors import DatasetError
 from models.training.datasets import yolo
 from models.training.datasets.coco import read_coco
-from models.training.datasets.entry import BadLabel, Entry, read_bytes, read_lines, split_named
+from models.training.datasets.described import described_entries
+from models.training.datasets.entry import (
+    LABEL_SUFFIXES,
+    SPLITS,
+    BadLabel,
+    Entry,
+    read_bytes,
+    read_lines,
+    split_named,
+)
 from models.training.datasets.labelme import read_labelme
 from models.training.datasets.pairing import Images, without_copies
 from models.training.datasets.voc import read_voc
 
-_LABEL_SUFFIXES = (".xml", ".json", ".txt")
-
 
 @dataclass
 class Dataset:
-    path: Path
     formats: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
@@ -38,73 +44,37 @@ def read_dataset(path: Path) -> Dataset:
         raise DatasetError(f"{path}: there is no such file or folder")
     path = Path(os.path.normpath(path.absolute()))
     files = list_files(path)
-    descriptions = [
-        file
-        for file in files
-        if file.suffix.lower() in (".yaml", ".yml")
-        and path in (file, file.parent, file.parent.parent)
-        and (file == path or file.stem == "data" or _describes(file))
-    ]
-    if descriptions and (
-        path in (descriptions[0], descriptions[0].parent) or _alone(files, descriptions)
-    ):
-        return _described(path, min(descriptions, key=lambda f: (len(f.parts), f.stem != "data")))
+    if file := _description(path, files):
+        description = yolo.read_description(file)
+        names = yolo.described_names(description, file)
+        if any(description.get(split) for split in SPLITS):
+            return Dataset(["yolo"], names, list(described_entries(description, file, names)))
+        return _searched(file.parent, list_files(file.parent), names)
     return _searched(path, files)
 
 
-def _describes(file: Path) -> bool:
-    return "names" in yolo.read_description(file)
-
-
-def _alone(files: list[Path], descriptions: list[Path]) -> bool:
-    """Whether the folder only wraps the described set, as an unpacked archive does."""
-    return all(file.is_relative_to(descriptions[0].parent) for file in files)
-
-
-def _described(path: Path, file: Path) -> Dataset:
-    description = yolo.read_description(file)
-    names = yolo.described_names(description, file)
-    if not any(description.get(split) for split in yolo.SPLITS):
-        return _searched(file.parent, list_files(file.parent), names)
-    dataset = Dataset(path, ["yolo"], names)
-    used: set[Path] = set()
-    for split in yolo.SPLITS:
-        try:
-            images = yolo.described_images(description, file, split)
-        except BadLabel as error:
-            dataset.entries.append(absent := Entry(file, split=split))
-            # Exports name a test folder even where there is none.
-            (absent.warning if split == "test" else absent.error)("missing image", str(error))
-            continue
-        for image in images:
-            used.add(label := yolo.label_file(image))
-            entry = yolo.read_labels(label, names) if label.exists() else Entry(image)
-            entry.image, entry.split = image, split
-            dataset.entries.append(entry)
-    for folder in sorted({label.parent for label in used}):
-        for label in sorted(set(folder.glob("*.txt")) - used):
-            # A list of images may leave some out on purpose.
-            if yolo.looks_like_labels(label) and not _has_image(label):
-                dataset.entries.append(orphan := Entry(label))
-                orphan.warning("missing image", "no image has these labels")
-    return dataset
-
-
-def _has_image(label: Path) -> bool:
-    beside_images = Path(*("images" if part == "labels" else part for part in label.parts))
-    forms = (*SUFFIXES, *map(str.upper, SUFFIXES))
-    return any(place.with_suffix(s).exists() for place in (label, beside_images) for s in forms)
+def _description(path: Path, files: list[Path]) -> Path | None:
+    """The YAML file at the top of the set. An unpacked archive may add one folder around it."""
+    top = {file.relative_to(path).parts[:1] for file in files}
+    folders = (path, path.joinpath(*top.pop())) if len(top) == 1 else (path,)
+    described = (
+        file
+        for file in sorted(files, key=lambda file: file.stem != "data")
+        if file.suffix.lower() in (".yaml", ".yml") and (file == path or file.parent in folders)
+        if file == path or file.stem == "data" or "names" in yolo.read_description(file)
+    )
+    return next(described, None)
 
 
 def _searched(path: Path, files: list[Path], names: list[str] | None = None) -> Dataset:
-    dataset = Dataset(path, names=list(names or ()))
+    dataset = Dataset(names=list(names or ()))
     root = path if path.is_dir() else path.parent
     in_annotations = not path.is_dir() and root.name.lower() in ("annotations", "labels", "json")
     nearby = files if path.is_dir() else list_files(root.parent if in_annotations else root)
     images = Images([file for file in nearby if file.suffix.lower() in SUFFIXES])
     classes = yolo.ClassLists(nearby, names)
     for file in files:
-        if file.suffix.lower() in _LABEL_SUFFIXES and file.name.lower() not in yolo.CLASS_LISTS:
+        if file.suffix.lower() in LABEL_SUFFIXES and file.name.lower() not in yolo.CLASS_LISTS:
             _read_file(dataset, file, images, classes)
     if not dataset.entries:
         return _without_labels(path, [file for file in files if file in images.named(file.stem)])
@@ -161,12 +131,12 @@ def _without_labels(path: Path, images: list[Path]) -> Dataset:
         raise DatasetError(f"{path}: it holds no labels {forms}{hint}")
     whole = Entry(path)
     whole.error("unlabelled", f"{len(images)} images and no labels {forms}")
-    return Dataset(path, entries=[whole, *(Entry(image, image=image) for image in images)])
+    return Dataset(entries=[whole, *(Entry(image, image=image) for image in images)])
 
 
 def _assign_splits(dataset: Dataset, root: Path, files: list[Path]) -> None:
     listed: dict[str, str] = {}
-    for name in ("trainval", *yolo.SPLITS):
+    for name in ("trainval", *SPLITS):
         for file in files:
             if file.name == f"{name}.txt" and not file.parent.name.startswith(("Layout", "Segm")):
                 try:

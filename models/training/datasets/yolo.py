@@ -1,19 +1,16 @@
 """YOLO: a text file for each image, with the class names in data.yaml or classes.txt."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from camera.images import list_images
 from models.errors import DatasetError
 from models.training.datasets.entry import BadLabel, Box, Entry, read_bytes, read_lines
 from models.training.datasets.pairing import closeness
 
 CLASS_LISTS = ("classes.txt", "classes.names", "obj.names")
-SPLITS = ("train", "val", "test")
 _ROUNDING = 0.01
 _LEVELS_ABOVE = 3
 
@@ -48,29 +45,6 @@ def listed_names(file: Path) -> list[str]:
     return _distinct(names, file)
 
 
-def described_images(description: dict[str, Any], file: Path, split: str) -> list[Path]:
-    """A split is a folder, a text file that lists images, or several. Raises `BadLabel`."""
-    # The `path` of a downloaded set is often its maker's, and Roboflow's folders start with "../".
-    roots = [file.parent / str(description.get("path") or ""), file.parent]
-
-    def located(name: str, *more_roots: Path) -> Path:
-        name = name.strip().replace("\\", "/")
-        forms = (name, name.removeprefix("../"))
-        places = [root / form for root in (*more_roots, *roots) for form in forms]
-        found = next((place for place in places if place.exists()), places[0])
-        return Path(os.path.normpath(found))
-
-    images, named = [], description.get(split) or []
-    for place in map(located, map(str, named if isinstance(named, list) else [named])):
-        if place.is_dir():
-            images += list_images(place)
-        elif place.is_file():
-            images += (located(line, place.parent) for line in read_lines(place) if line.strip())
-        else:
-            raise BadLabel(f"'{split}' names {place}, which is not a folder")
-    return images
-
-
 class ClassLists:
     """Finds the names for a label file: in a data.yaml above it, or the nearest classes.txt."""
 
@@ -94,15 +68,6 @@ class ClassLists:
                 return described_names(read_description(file), file)
         nearest = max(self._lists, key=lambda file: closeness(file, label), default=None)
         return listed_names(nearest) if nearest else None
-
-
-def label_file(image: Path) -> Path:
-    for folder in image.parents:
-        if folder.name == "images":
-            apart = (folder.with_name("labels") / image.relative_to(folder)).with_suffix(".txt")
-            beside = image.with_suffix(".txt")
-            return beside if beside.exists() and not apart.exists() else apart
-    return image.with_suffix(".txt")
 
 
 def looks_like_labels(file: Path) -> bool:
