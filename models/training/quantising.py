@@ -40,7 +40,7 @@ def quantise(graph: ov.Model, views: Sequence[Image]) -> ov.Model:
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws progress bars of its own
         import nncf
 
-        nncf.set_log_level(logging.ERROR)
+        logging.getLogger("nncf").setLevel(logging.ERROR)  # its own call changes handlers too
         samples = nncf.Dataset([view[None] for view in views])
         # Boxes are decoded in float: eight bits cannot hold a pixel position.
         decoding = nncf.IgnoredScope(names=_after_last_convolutions(graph))
