@@ -85,15 +85,21 @@ class _Pieces:
     def joined(self) -> tuple[Detections, list[int]]:
         """The joined detections, and the index of each one's largest piece."""
         pieces, groups = Detections.concatenate(self._found), components(self.count, self._links)
-        by_size = np.argsort(-boxes.area(pieces.xyxy))
-        largest = by_size[np.unique(groups[by_size], return_index=True)[1]]
+        largest = _greatest(boxes.area(pieces.xyxy), groups)
+        longest = _greatest(pieces.xyxy[:, 2] - pieces.xyxy[:, 0], groups)
         found = join(pieces, groups)
         # What two sightings of the same speck add to its length is the error in their positions.
-        own, both = pieces.xyxy[largest][:, ::2], found.xyxy[:, ::2]
+        own, both = pieces.xyxy[longest][:, ::2], found.xyxy[:, ::2]
         seen_whole = (np.diff(both) - np.diff(own))[:, 0] <= self._jitter_px
-        seen_whole &= np.array(self._whole, bool)[largest]
+        seen_whole &= np.array(self._whole, bool)[longest]
         both[seen_whole] = own[seen_whole]
         return found, largest.tolist()
+
+
+def _greatest(measure: NDArray[np.floating], groups: NDArray[np.int64]) -> NDArray[np.intp]:
+    """For each group, the index of its piece that measures most."""
+    order = np.argsort(-measure)
+    return order[np.unique(groups[order], return_index=True)[1]]
 
 
 class _Face:

@@ -122,3 +122,8 @@ def test_screening():
     assert screen(IMAGE) is None
     assert screen(IMAGE // 10).reason is Reason.DARK
     assert screen(np.full_like(IMAGE, 255)).reason is Reason.BLOWN_OUT
+
+
+def test_a_defect_is_never_shorter_than_one_frame_saw_it():
+    [defect] = assembled([(0, (550, 9, 585, 40)), (500, (50, 15, 110, 30))], 130).defects
+    assert defect.along_mm == (55, 61)
