@@ -24,6 +24,11 @@ class Network(nn.Module):
         raise NotImplementedError
 
 
+def as_rgb(bgr: Tensor) -> Tensor:
+    """From (B, H, W, 3) 8-bit BGR to what a network takes."""
+    return bgr.flip(-1).permute(0, 3, 1, 2) / 255
+
+
 def cell_centres(grid: Tensor) -> Tensor:
     """For a (B, C, H, W) map: (2, H W) as x and y, in cells."""
     y, x = torch.meshgrid(

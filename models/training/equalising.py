@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from camera.images import Image
 from models.networks.alunet import AluNet
+from models.networks.network import as_rgb
 
 _QUIETEST = 1e-3
 _SHARED_WITH_WEIGHTS = 0.5
@@ -53,7 +54,7 @@ def _input_peaks(
 
     hooks = [layer.register_forward_pre_hook(watch) for layer in layers]
     for view in views:
-        network(torch.from_numpy(view)[None].flip(-1).permute(0, 3, 1, 2) / 255)
+        network(as_rgb(torch.from_numpy(view)[None]))
     for hook in hooks:
         hook.remove()
     return peaks

@@ -9,7 +9,7 @@ from torch.optim.swa_utils import update_bn
 
 from models.networks.alunet import AluNet
 from models.networks.architecture import BOX_LOSSES, HEADS, Architecture
-from models.networks.network import Network
+from models.networks.network import Network, as_rgb
 from models.training.losses.objective import Objective
 from models.training.presets import Preset
 
@@ -42,7 +42,7 @@ class Learner(nn.Module):
 
     def forward(self, bgr: Tensor, targets: Sequence[Tensor]) -> Tensor:
         with torch.autocast(bgr.device.type, torch.bfloat16, enabled=_has_bf16(bgr.device)):
-            cells = self.network.cells(_as_rgb(bgr))
+            cells = self.network.cells(as_rgb(bgr))
         loss: Tensor = self.objective(cells, targets)
         return loss
 
@@ -71,7 +71,7 @@ class Learner(nn.Module):
 
     def measure_norms(self, batches: Iterable[Tensor]) -> None:
         """Batch norm's running statistics lag behind the weights, by much after a short run."""
-        update_bn(map(_as_rgb, batches), self.network)
+        update_bn(map(as_rgb, batches), self.network)
 
     def settle(self) -> None:
         """From here on alunet trains exactly as it will run.
@@ -94,10 +94,6 @@ def set_rates(optimiser: torch.optim.Optimizer, preset: Preset, done: float) -> 
     for group in optimiser.param_groups:
         rise = min(done / group["warm_up"] + 0.01, 1)
         group["lr"] = group["peak"] * rise * (left + preset.last_rate_share * (1 - left))
-
-
-def _as_rgb(bgr: Tensor) -> Tensor:
-    return bgr.flip(-1).permute(0, 3, 1, 2) / 255
 
 
 def _has_bf16(device: torch.device) -> bool:

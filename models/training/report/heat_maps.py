@@ -13,7 +13,7 @@ from camera.images import Image
 from models import boxes
 from models.inference.tiling import plan_tiles
 from models.inference.views import draw_view
-from models.networks.network import Network
+from models.networks.network import Network, as_rgb
 from models.training.report.cases import Case
 
 _HEAT_SHARE = 0.55
@@ -31,7 +31,7 @@ def grad_cam(
     def keep(_: object, inputs: tuple[Any, ...]) -> None:
         maps.extend([inputs[0]] if isinstance(inputs[0], Tensor) else inputs[0])
 
-    rgb = (torch.from_numpy(view)[None].flip(-1).permute(0, 3, 1, 2) / 255).requires_grad_()
+    rgb = as_rgb(torch.from_numpy(view)[None]).requires_grad_()
     with network.head_module().register_forward_pre_hook(keep):
         cells = network(rgb)[0]
     centres, box = cells[:2].detach().T, torch.from_numpy(xyxy).view(2, 2)
