@@ -179,8 +179,18 @@ class Config(Section):
             raise ValueError('simulated cameras follow a PLC, so they need plc.mode = "server"')
         if len({camera.serial for camera in cameras}) < len(cameras):
             raise ValueError("two cameras have the same serial number")
-        gated = line.ends == "count" and line.position == "advance" and line.pause_s > 0
-        if gated and len({camera.offset_mm for camera in cameras}) > 1:
+        gated = line.ends == "count" and line.pause_s > 0
+        bursts = gated and not all(camera.self_timed for camera in cameras)
+        if bursts and self.plc.mode == "coils" and self.plc.delay_ms <= 1000 * line.pause_s:
+            raise ValueError(
+                "a counted profile has its verdict only after line.pause_s, "
+                "so plc.delay_ms must be longer than that"
+            )
+        if (
+            gated
+            and line.position == "advance"
+            and len({camera.offset_mm for camera in cameras}) > 1
+        ):
             raise ValueError(
                 "counted bursts say nothing of the travel between two cameras; "
                 "with different offset_mm, line.position must be speed or plc"

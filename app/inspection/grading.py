@@ -54,17 +54,22 @@ class Judgement:
 
 
 def judge(
-    defects: Sequence[Defect], length_mm: float, recipe: Recipe, thresholds: Mapping[str, float]
+    defects: Sequence[Defect],
+    length_mm: float,
+    recipe: Recipe,
+    thresholds: Mapping[str, float],
+    margin_mm: float = 0,
 ) -> Judgement:
     """`thresholds` holds the model's classes in order, and their floors where no rule sets one.
 
+    `margin_mm` is how far the true ends may lie from where they were reported.
     A defect that touches several zones is judged in each, and its worst outcome stands.
     """
     spec = recipe.spec
     rulings: list[list[_Ruling]] = [[] for _ in defects]
     counted: dict[Rule, dict[int, Defect]] = {}
     for index, defect in enumerate(defects):
-        if trim := _trimmed(defect, length_mm, recipe):
+        if trim := _trimmed(defect, length_mm, max(margin_mm, 0), recipe):
             rulings[index].append(trim)
             continue
         (top_mm, bottom_mm), wander_mm = defect.across_mm, recipe.wander_mm(defect.face)
@@ -97,11 +102,11 @@ def _described(defect: Defect) -> str:
     )
 
 
-def _trimmed(defect: Defect, length_mm: float, recipe: Recipe) -> _Ruling | None:
+def _trimmed(defect: Defect, length_mm: float, margin_mm: float, recipe: Recipe) -> _Ruling | None:
     lead_mm, tail_mm = recipe.spec.trim_lead_mm, recipe.spec.trim_tail_mm
-    if lead_mm and defect.along_mm[1] <= lead_mm:
+    if lead_mm and defect.along_mm[1] <= lead_mm - margin_mm:
         return _Ruling(Outcome.TRIMMED, f"inside the {lead_mm:g} mm trimmed off the leading end")
-    if tail_mm and defect.along_mm[0] >= length_mm - tail_mm:
+    if tail_mm and defect.along_mm[0] >= length_mm - tail_mm + margin_mm:
         return _Ruling(Outcome.TRIMMED, f"inside the {tail_mm:g} mm trimmed off the trailing end")
     return None
 

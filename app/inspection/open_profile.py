@@ -47,7 +47,9 @@ class OpenProfile:
         if self._uncompared and not profile.faults:
             profile = replace(profile, faults=[_TOO_SHORT])
         setup = self.setup
-        judgement = judge(profile.defects, end.length_mm, setup.recipe, setup.detector.thresholds)
+        judgement = judge(
+            profile.defects, end.length_mm, setup.recipe, setup.detector.thresholds, end.margin_mm
+        )
         return replace(profile, defects=judgement.defects), judgement
 
     def _compare(self, frame: Frame, image: Image) -> Fault | None:

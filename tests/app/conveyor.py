@@ -81,7 +81,7 @@ class Conveyor:
             items.append((at, PlcWrite(at, bool(on), sum(on), 0, self.mm(at))))
         for face, camera in self.cameras.items():
             late_s = self.late_s.get(face, 0.001)
-            items.append((-1, (face, Opened(-1, camera, {}))))
+            items.append((-1, (face, Opened(camera, {}))))
             taken = times[face] if times else np.arange(0.003, end_s, self.period_s).tolist()
             items += [(at + late_s, (face, self.expose(face, at))) for at in taken]
             items += [(at + late_s, (face, Quiet(at))) for at in np.arange(0, end_s, 0.02).tolist()]

@@ -104,3 +104,11 @@ def test_the_metre_slides(places_mm):
         sum(start - 2 <= mm <= start + 1000 for mm in places_mm) > 2 for start in range(4003)
     )
     assert (graded([defect(at_mm=mm) for mm in places_mm]).verdict == "reject") == crowded
+
+
+@pytest.mark.parametrize(
+    ("at_mm", "verdict"), [(38, "pass"), (39, "reject"), (5909, "reject"), (5910, "pass")]
+)
+def test_a_defect_is_trimmed_only_if_it_would_be_wherever_the_ends_really_are(at_mm, verdict):
+    judgement = judge([defect("crack", at_mm=at_mm)], 6000, RECIPE, THRESHOLDS, margin_mm=10)
+    assert judgement.grade([]).verdict == verdict

@@ -142,7 +142,7 @@ def test_a_camera_that_fails_in_mid_bar_costs_that_bar_only(ends, expected):
     conveyor = Conveyor(ends)
     trouble = [
         (2.5, ("top", Failed(Fault(Reason.CAMERA, "gone")))),
-        (2.8, ("top", Opened(2.8, conveyor.cameras["top"], {}))),
+        (2.8, ("top", Opened(conveyor.cameras["top"], {}))),
     ]
     found = reasons(conveyor.run(sorted(conveyor.inputs() + trouble, key=lambda item: item[0])))
     assert found == [[], *[[Reason.CAMERA], [Reason.CUT_SHORT]][:expected], []]
@@ -219,6 +219,21 @@ def test_a_short_burst_does_not_pass_and_does_not_shift_the_count():
     placed, times = bursts(4, 3, 4)
     conveyor = counting("advance", placed)
     assert reasons(conveyor.run(conveyor.inputs(times))) == [[], [Reason.FRAME_LOST], []]
+
+
+def test_a_burst_that_is_too_long_does_not_pass_on_its_first_frames():
+    placed, times = bursts(4, 6, 4)
+    conveyor = counting("advance", placed)
+    ended = conveyor.run(conveyor.inputs(times))
+    assert reasons(ended) == [[], [Reason.LENGTH], [Reason.CUT_SHORT], []]
+
+
+@pytest.mark.parametrize("offset_mm", [-200, 0, 300])
+@pytest.mark.parametrize("position", ["plc", "speed", "advance"])
+def test_neither_part_passes_when_the_sensor_drops_out_in_mid_bar(position, offset_mm):
+    parts = [Bar(1, 400, 900), Bar(2, 925, 1500), Bar(3, 1535, 2100)]
+    ended = Conveyor("plc", position, parts, {"top": offset_mm}).run()
+    assert reasons(ended) == [[Reason.LENGTH], [Reason.LENGTH], []]
 
 
 def test_counting_proves_nothing_until_the_triggers_have_paused():

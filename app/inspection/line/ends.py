@@ -35,7 +35,8 @@ class Stop:
     fault: Fault | None = None
 
 
-Marks = Iterator[Start | Stop]
+Marks = Iterator[Start | Stop | Fault]
+"""A fault casts doubt on the profile that stopped last."""
 
 
 class Ends:
@@ -58,12 +59,19 @@ class Ends:
         return self._line.margin_mm
 
     @property
+    def clear_mm(self) -> float:
+        """How much empty belt must follow a profile to prove that it has ended."""
+        return -math.inf
+
+    @property
     def fault(self) -> Fault | None:
         return None
 
     def reset(self) -> None:
         """After a blind spell, in which anything may have passed."""
         self.horizon = None
+        self.unconfirmed = False
+        """Whether the profile that stopped last may yet turn out to go on."""
 
     def on_write(self, write: PlcWrite) -> Marks:
         yield from ()
@@ -81,6 +89,10 @@ class Ends:
 
 class PlcEnds(Ends):
     _part_id: int | None = None
+
+    @property
+    def clear_mm(self) -> float:
+        return self._line.min_gap_mm
 
     def reset(self) -> None:
         super().reset()
@@ -106,7 +118,7 @@ class PlcEnds(Ends):
 class CountedEnds(Ends):
     """A profile reaches from its first frame's leading edge to its last frame's trailing edge.
 
-    Where the line triggers a burst for each, only a pause shows where counting starts.
+    Where the line triggers a burst for each, only a pause shows where one starts and ends.
     """
 
     @property
@@ -139,13 +151,17 @@ class CountedEnds(Ends):
             if self._count and self.horizon:
                 text = f"only {self._count} of {self._line.frames_per_profile} frames came"
                 yield Stop(self.horizon, Fault(Reason.FRAME_LOST, text))
-            self._count, self._in_step = 0, True
+            self._count, self._in_step, self.unconfirmed = 0, True, False
 
     def on_sighting(self, sighting: Sighting) -> Marks:
         yield from self.on_quiet(sighting.at)
         if sighting.fault and sighting.fault.reason is Reason.FRAME_LOST:
             self._in_step = False
         self._last_at = sighting.at
+        if self.unconfirmed:
+            self.unconfirmed = self._in_step = False
+            text = f"the triggers went on after {self._line.frames_per_profile} frames"
+            yield Fault(Reason.LENGTH, f"{text}; the profile is longer, or the next too close")
         if not sighting.exposed:
             return
         if not self._count:
@@ -153,6 +169,7 @@ class CountedEnds(Ends):
         self.horizon = self._edge(sighting, sighting.to_mm)
         self._count = (self._count + 1) % (self._line.frames_per_profile or 1)
         if not self._count:
+            self.unconfirmed = self._bursts and self._in_step
             yield Stop(self.horizon)
 
 

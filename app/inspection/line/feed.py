@@ -24,7 +24,6 @@ _FULL_SHOWN_S = 1.0
 
 @dataclass(frozen=True)
 class Opened:
-    at: float
     settings: CameraSettings
     read_back: Mapping[str, str]
 
@@ -104,7 +103,7 @@ class Feed:
     def _acquire(self, settings: CameraSettings) -> None:
         with closing(self._open_camera(settings)) as camera:
             self.health = replace(self.health, fault=None)
-            self._post(Opened(time.monotonic(), settings, camera.read_back))
+            self._post(Opened(settings, camera.read_back))
             self._tried.set()
             while not self._closing.is_set() and settings == self.settings:
                 exposure = camera.grab(_GRAB_S)

@@ -40,6 +40,10 @@ class Passage:
     def done(self) -> bool:
         return self.stop is not None and all(leg.done for leg in self.legs.values())
 
+    @property
+    def faulty(self) -> bool:
+        return bool(self._faults)
+
     def note(self, fault: Fault | None) -> None:
         if fault:
             self._faults.setdefault(fault.reason, fault)

@@ -26,6 +26,9 @@ _STANDING_STEP, _USEFUL_STEP = 0.02, 1 / 3
 """Shares of a view. Leaving out frames that add less than a third keeps the rest overlapping."""
 _LATEST_DELIVERY_S = 0.5
 _JUMPED = Fault(Reason.POSITION, "the PLC's position jumped; it must count on and never be reset")
+_TOO_CLOSE = Fault(
+    Reason.LENGTH, "the sensor was clear for less than line.min_gap_mm; it may have dropped out"
+)
 _NO_FRAMES = Fault(Reason.GAP, "it delivered no frames while the profile passed; check its trigger")
 
 
@@ -140,6 +143,8 @@ class Tracker:
         for passage in self._passages:
             passage.give_up(fault, None if sees_ends and not passage.stop else view)
         if sees_ends:
+            if self.ends.unconfirmed and self._passages:
+                self._passages[-1].note(fault)
             self.ends.reset()
 
     def _lose_track(self, fault: Fault, ends_too: bool) -> None:
@@ -170,6 +175,9 @@ class Tracker:
         for mark in marks:
             if isinstance(mark, Start):
                 yield self._begin(mark)
+            elif isinstance(mark, Fault):
+                if self._passages:
+                    self._passages[-1].note(mark)
             elif self._passages and self._passages[-1].stop is None:
                 self._passages[-1].stop = mark.edge
                 self._passages[-1].note(mark.fault)
@@ -200,12 +208,30 @@ class Tracker:
                     yield from self._mark(self.ends.on_sighting(sighting))
         for view in self.views.values():
             yield from self._distribute(view)
-        while self._passages and self._passages[0].done:
+        while self._passages and self._passages[0].done and self._is_over():
             yield self._passages.popleft().end((self._line.advance_mm or math.inf) / 2)
 
-    def _distribute(self, view: View) -> Iterator[Event]:
+    def _is_over(self) -> bool:
+        """Whether it is known by now if the oldest profile really ended where it seemed to."""
+        first, *later = self._passages
+        end_mm = first.legs[self.leader].end_mm
+        if first.faulty or end_mm is None:
+            return True
+        if not later:
+            clear = self._horizon_mm(self.leader) - end_mm >= self.ends.clear_mm
+            return clear and not self.ends.unconfirmed
+        leg = later[0].legs[self.leader]
+        if leg.start_mm is not None and leg.start_mm - end_mm < self.ends.clear_mm:
+            for part in (first, later[0]):
+                part.note(_TOO_CLOSE)
+        return leg.start_mm is not None or leg.done
+
+    def _horizon_mm(self, view: View) -> float:
         horizon = self.ends.horizon
-        horizon_mm = view.track.reached(horizon.at) + horizon.upstream_mm if horizon else -math.inf
+        return view.track.reached(horizon.at) + horizon.upstream_mm if horizon else -math.inf
+
+    def _distribute(self, view: View) -> Iterator[Event]:
+        horizon_mm = self._horizon_mm(view)
         located = True
         for passage in self._passages:
             yield from passage.take(view, horizon_mm)
@@ -222,5 +248,5 @@ class Tracker:
         sightings, margin_mm = view.sightings, self.ends.margin_mm
         while located and sightings and sightings[0].to_mm + margin_mm <= horizon_mm:
             sightings.popleft()
-        while horizon is None and len(sightings) > 2:  # nobody can tell yet where profiles are
+        while self.ends.horizon is None and len(sightings) > 2:  # no profile can be placed yet
             sightings.popleft()
