@@ -1,12 +1,14 @@
 """The validated configuration. config.toml explains each key."""
 
+import copy
 from collections.abc import Sequence
+from datetime import time
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import Field, IPvAnyNetwork, model_validator
+from pydantic import Field, IPvAnyNetwork, field_validator, model_validator
 
 from app.errors import ConfigError
 from app.toml_file import (
@@ -34,6 +36,32 @@ class StationConfig(Section):
     playback_rate: Float = Field(default=2.0, ge=0.01)
 
 
+class WindowConfig(Section):
+    language: Literal["system", "en", "zh"] = "system"
+    full_screen: bool = False
+    idle_logout_min: Float = Field(default=10.0, gt=0, le=1440)
+
+
+class AlarmConfig(Section):
+    repeat_profiles: Int = Field(default=3, ge=2, le=100)
+    low_disk_mb: Int = Field(default=2000, ge=0)
+
+
+class ShiftConfig(Section):
+    starts: dict[str, time] = Field(
+        default_factory=lambda: {"A": time(6), "B": time(14), "C": time(22)}, min_length=1
+    )
+
+    @field_validator("starts")
+    @classmethod
+    def _on_the_local_clock(cls, starts: dict[str, time]) -> dict[str, time]:
+        if any(start.tzinfo for start in starts.values()):  # as a bare number would be
+            raise ValueError('expected local times such as "06:00"')
+        if len(set(starts.values())) < len(starts):
+            raise ValueError("two shifts start at the same time")
+        return starts
+
+
 class DetectorConfig(Section):
     model: FilePath | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -47,6 +75,9 @@ class StorageConfig(Section):
     )
     log_floor: Float = Field(default=0.1, ge=0.01, lt=1)
     min_free_mb: Int = Field(default=100, ge=0)
+    frames_gb: Float = Field(default=10.0, ge=0)
+    recent_frames: Int = Field(default=1000, ge=0)
+    pass_sample: Int = Field(default=100, ge=1)
 
 
 class RecipeConfig(Section):
@@ -136,6 +167,9 @@ class PlcConfig(Section):
 
 class Config(Section):
     station: StationConfig = Field(default_factory=StationConfig)
+    window: WindowConfig = Field(default_factory=WindowConfig)
+    alarms: AlarmConfig = Field(default_factory=AlarmConfig)
+    shifts: ShiftConfig = Field(default_factory=ShiftConfig)
     detector: DetectorConfig = Field(default_factory=DetectorConfig)
     storage: StorageConfig = Field(default_factory=StorageConfig)
     recipe: RecipeConfig = Field(default_factory=RecipeConfig)
@@ -153,6 +187,13 @@ class Config(Section):
     @property
     def uses_cameras(self) -> bool:
         return bool(self.cameras) and self.replay.path is None
+
+    @property
+    def source(self) -> str:
+        """As records name it."""
+        if self.replay.path:
+            return "replay"
+        return "camera" if self.cameras and not self.simulation.cameras else "simulated"
 
     @model_validator(mode="after")
     def _line_can_work(self) -> Self:
@@ -198,13 +239,22 @@ class Config(Section):
         return self
 
 
+def default_file() -> Path:
+    """The project's config.toml or, where Alusight is installed as a package, the user's own."""
+    own = platformdirs.user_config_path("alusight", False) / DEFAULT_FILE.name
+    return DEFAULT_FILE if DEFAULT_FILE.exists() else own
+
+
 def load_config(file: Path | None = None, overrides: Sequence[str] = ()) -> Config:
-    """Reads `file`, or else the installation's config.toml, then applies `dotted.key=value`s."""
-    if file is None and DEFAULT_FILE.exists():
-        file = DEFAULT_FILE
-    values = parsed(read_text(file), file) if file else {}
+    """Reads `file`, or else the default one, then applies `dotted.key=value`s."""
+    absent, file = file is None and not default_file().exists(), file or default_file()
+    return config_from({} if absent else parsed(read_text(file), file), file, overrides)
+
+
+def config_from(values: dict[str, Any], file: Path, overrides: Sequence[str] = ()) -> Config:
+    values = copy.deepcopy(values)
     origins = {_override(values, override): f"--set {override}" for override in overrides}
-    return validated(Config, values, file or Path("the configuration"), origins)
+    return validated(Config, values, file, origins)
 
 
 def _override(values: dict[str, Any], override: str) -> str:

@@ -1,6 +1,7 @@
-"""Reads the TOML files that users write, and explains their mistakes in one line."""
+"""Reads and saves the TOML files that users write, and explains their mistakes in one line."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 
 from app.errors import ConfigError
+from models.replacing import write_durably
 
 MAX_BYTES = 1 << 20
 
@@ -66,6 +68,13 @@ def read_text(file: Path) -> str:
         raise ConfigError(f"{file}: {error.strerror}") from error
     except UnicodeError as error:
         raise ConfigError(f"{file}: not UTF-8 text; save it as UTF-8") from error
+
+
+def write_text(file: Path, text: str) -> None:
+    try:
+        write_durably(file, text.replace("\n", os.linesep).encode())
+    except OSError as error:
+        raise ConfigError(f"{file} cannot be written: {error.strerror}") from error
 
 
 def parsed(text: str, file: Path) -> dict[str, Any]:

@@ -26,7 +26,8 @@ from app.inspection.detector_process import DetectorProcess
 from app.inspection.supply import simulated_view
 from app.inspection.wiring import open_station
 from app.plc.handshake import Handshake
-from app.store.log import Filter, Record, read_log
+from app.store.filter import Filter
+from app.store.log import Record, read_log
 
 TARGET_MS = 25
 TRIAL = Path(__file__).parents[1] / "docs" / "trial-line.toml"

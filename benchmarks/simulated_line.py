@@ -12,7 +12,8 @@ from pathlib import Path
 
 from app.config import Config, DetectorConfig, SimulationConfig, StorageConfig
 from app.inspection.wiring import open_station
-from app.store.log import Filter, Record, read_log
+from app.store.filter import Filter
+from app.store.log import Record, read_log
 from camera.simulation.line import SimulatedLine
 from models import Detections
 from models.training.metrics import tally

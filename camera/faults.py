@@ -32,6 +32,7 @@ class Reason(IntEnum):
     PLC_SILENT = 26
     POSITION = 27
     PART_ID = 28
+    CHECK_BAR = 29
 
     LATE = 30
     RESTARTED = 31

@@ -1,12 +1,14 @@
 """`alusight dataset`."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from app.cli.figures import print_table
+from app.cli.filters import Selection, filtered
 from app.cli.options import AsJson, Data
-from app.cli.output import emit_json
+from app.cli.output import emit_json, progress_bar, say
 
 dataset = typer.Typer(
     help="Work with labelled images.", no_args_is_help=True, rich_markup_mode=None
@@ -24,6 +26,22 @@ def check(data: Data, as_json: AsJson = False) -> None:
     else:
         _print(found)
     raise typer.Exit(int(any(problem["severity"] == "error" for problem in found["problems"])))
+
+
+@dataset.command()
+@filtered
+def export(
+    chosen: Selection,
+    out: Annotated[Path, typer.Option(help="A new or empty folder for the data set.")],
+) -> None:
+    """Export reviewed frames for training, false alarms as negatives. Default source: camera."""
+    from app.quality.dataset import export_dataset
+
+    with progress_bar("Exporting") as on_progress:
+        made = export_dataset(chosen.data_dir, chosen.wanted, out.absolute(), on_progress)
+    say(f"Wrote {out}: {made.frames} frames, {made.negatives} of them clean; {made.boxes} boxes.")
+    if made.undecided or made.missing:
+        say(f"Left out: {made.undecided} with unjudged detections, {made.missing} without a file.")
 
 
 def _print(found: dict[str, Any]) -> None:

@@ -15,15 +15,14 @@ from app.cli.log import log
 from app.cli.model import model
 from app.cli.output import say
 from app.cli.recipe import recipe
+from app.cli.report import report
 from app.cli.run import run
 from app.cli.simulate_plc import simulate_plc
 from app.cli.train import train
-from app.errors import AppError
-from camera.images import ImageError
-from models.errors import DatasetError, DetectionError, ModelError
+from app.errors import EXPECTED
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run, inspect, log, cameras, simulate_plc, train, evaluate):
+for command in (run, inspect, log, report, cameras, simulate_plc, train, evaluate):
     cli.command()(command)
 for name, group in {"recipe": recipe, "dataset": dataset, "model": model}.items():
     cli.add_typer(group, name=name)
@@ -47,6 +46,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         cli(prog_name="alusight")
-    except (AppError, ImageError, ModelError, DatasetError, DetectionError, OSError) as error:
+    except EXPECTED as error:
         say(f"alusight: {' '.join(str(error).splitlines())}")
         sys.exit(2)

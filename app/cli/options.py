@@ -39,9 +39,14 @@ def configured(
 ) -> "Config":
     from app.config import load_config
 
+    return load_config(file, with_paths(overrides, data_dir, replay))
+
+
+def with_paths(
+    overrides: list[str] | None, data_dir: Path | None, replay: Path | None
+) -> list[str]:
     paths = {"storage.data_dir": data_dir, "replay.path": replay}
-    given = [f"{key}={path}" for key, path in paths.items() if path]
-    return load_config(file, [*(overrides or []), *given])
+    return [*(overrides or []), *(f"{key}={path}" for key, path in paths.items() if path)]
 
 
 def _score(value: float | None) -> float | None:

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from camera.faults import Fault
 
@@ -17,3 +18,17 @@ def say_faults(faults: Sequence[Fault]) -> None:
 
 def emit_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
+
+
+@contextmanager
+def progress_bar(doing: str, shown: bool = True) -> Iterator[Callable[[float], None]]:
+    """Yields a function that takes the share that is done. Only a terminal shows the bar."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=1)
+        yield lambda done: bar.update(task, completed=done)

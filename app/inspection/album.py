@@ -1,8 +1,6 @@
 """The pictures of one profile, gathered frame by frame in bounded memory."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,15 +15,6 @@ _FRAME_PX = 640
 _OVERVIEW_PX = 8000
 _CROP_BYTES = 32 << 20
 _BETWEEN_FACES_PX = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Overview:
-    """The profile from end to end, one face under another."""
-
-    image: Image
-    defects: list[Defect]
-    """With boxes in the overview's pixels."""
 
 
 class Album:
@@ -51,23 +40,13 @@ class Album:
     def crop(self, defect: Defect) -> bytes | None:
         return self._crops.get((defect.face, defect.piece))
 
-    def overview(self, defects: Sequence[Defect]) -> Overview | None:
+    def overview(self) -> Image | None:
+        """The profile from end to end, one face under another."""
         width = max(self._px(self._reached_mm), 1)
-        rows: list[Image] = []
-        tops = {}
-        for face in filter(self._strips.__contains__, self._mm_per_px):
-            tops[face] = sum(map(len, rows))
-            rows += [
-                self._strips[face][:, :width],
-                np.zeros((_BETWEEN_FACES_PX, width, 3), np.uint8),
-            ]
-
-        def boxed(defect: Defect) -> Defect:
-            x0, x1 = map(self._px, defect.along_mm)
-            y0, y1 = (tops[defect.face] + mm * self._px_per_mm for mm in defect.across_mm)
-            return replace(defect, xyxy=(x0, y0, x1, y1))
-
-        return Overview(np.vstack(rows[:-1]), list(map(boxed, defects))) if rows else None
+        between = np.zeros((_BETWEEN_FACES_PX, width, 3), np.uint8)
+        strips = [self._strips[face][:, :width] for face in self._mm_per_px if face in self._strips]
+        rows = [row for strip in strips for row in (strip, between)]
+        return np.vstack(rows[:-1]) if rows else None
 
     def _px(self, along_mm: float) -> int:
         return round((along_mm - self._origin_mm) * self._px_per_mm)

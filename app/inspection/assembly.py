@@ -125,12 +125,15 @@ class _Face:
         """Leaves out what lies beyond the profile's ends: on the belt, or on the next bar."""
         found, largest = pieces.joined()
         origin_px, margin_mm = self._origin_px or 0, max(end.margin_mm, 0)
-        boxes_mm = (np.add(found.xyxy, (origin_px, 0, origin_px, 0)) * self.mm_per_px).round(2)
-        rows = zip(named(found, names), boxes_mm.tolist(), largest, strict=True)
+        from_mm = origin_px * self.mm_per_px
+        defects = (
+            replace(defect, piece=piece).placed(self.name, defect.xyxy, from_mm, self.mm_per_px)
+            for defect, piece in zip(named(found, names), largest, strict=True)
+        )
         return [
-            replace(defect, face=self.name, along_mm=(x0, x1), across_mm=(y0, y1), piece=piece)
-            for defect, (x0, y0, x1, y1), piece in rows
-            if x1 > -margin_mm and x0 < end.length_mm + margin_mm
+            defect
+            for defect in defects
+            if defect.along_mm[1] > -margin_mm and defect.along_mm[0] < end.length_mm + margin_mm
         ]
 
 

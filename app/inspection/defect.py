@@ -1,7 +1,7 @@
 """One detection, named and placed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from models import Detections
@@ -39,6 +39,14 @@ class Defect:
     @property
     def label(self) -> str:
         return f"{self.class_name} {self.score:.2f}"
+
+    def placed(
+        self, face: str, box_px: Sequence[float], from_mm: float, mm_per_px: float
+    ) -> "Defect":
+        """At a box of a frame whose left edge lies `from_mm` along the profile."""
+        x0, y0, x1, y1 = (side * mm_per_px for side in box_px)
+        along_mm = round(from_mm + x0, 2), round(from_mm + x1, 2)
+        return replace(self, face=face, along_mm=along_mm, across_mm=(round(y0, 2), round(y1, 2)))
 
 
 def named(found: Detections, names: Sequence[str]) -> list[Defect]:

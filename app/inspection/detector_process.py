@@ -28,13 +28,26 @@ class DetectorInfo:
     names: list[str]
     notices: tuple[str, ...]
 
+    @staticmethod
+    def of(detector: Detector, min_score: float | None) -> "DetectorInfo":
+        rounded = (round(value, 4) for value in detector.thresholds(min_score).tolist())
+        thresholds = dict(zip(detector.names, rounded, strict=True))
+        return DetectorInfo(
+            detector.model, detector.device, thresholds, detector.names, detector.notices
+        )
+
+
+def with_floors(detector: Detector, floors: Mapping[str, float]) -> Detector:
+    thresholds = [floors[name] for name in detector.names]
+    return replace(detector, manifest=replace(detector.manifest, thresholds=thresholds))
+
 
 class DetectorProcess:
     def __init__(
         self, config: DetectorConfig, log_floor: float, load: Loader = load_detector
     ) -> None:
         self._make = partial(_Service, load, config, log_floor)
-        self._timeout_s = config.timeout_s
+        self.model, self._timeout_s = config.model, config.timeout_s
         self._child: Child | None = None
         self._buffer = SharedBuffer()
 
@@ -49,10 +62,12 @@ class DetectorProcess:
     def alive(self) -> bool:
         return self._child is not None and self._child.alive
 
-    def inspect(self, image: Image, floors: Mapping[str, float]) -> Findings:
+    def inspect(self, image: Image, floors: Mapping[str, float], model: str) -> Findings:
         """A failure comes back as the findings' fault, and lasts until `ensure_running`."""
         if self._child is None or not self._child.alive:
             return _failed("the detector is not running")
+        if self._child.description.model != model:
+            return _failed("the model's file was replaced in mid-profile")
         name, shared = self._buffer.reserve(image.nbytes)
         shared.reshape(image.shape)[:] = image
         try:
@@ -78,19 +93,12 @@ class _Service:
         self._buffer = AttachedBuffer()
 
     def describe(self) -> DetectorInfo:
-        detector = self._detector
-        rounded = (round(value, 4) for value in detector.thresholds(self._min_score).tolist())
-        thresholds = dict(zip(detector.names, rounded, strict=True))
-        return DetectorInfo(
-            detector.model, detector.device, thresholds, detector.names, detector.notices
-        )
+        return DetectorInfo.of(self._detector, self._min_score)
 
     def handle(self, request: tuple[str, tuple[int, ...], Mapping[str, float]]) -> Findings:
         name, shape, floors = request
         image = self._buffer.view(name)[: math.prod(shape)].reshape(shape)
-        thresholds = [floors[name] for name in self._detector.names]
-        manifest = replace(self._detector.manifest, thresholds=thresholds)
-        detector = replace(self._detector, manifest=manifest)
+        detector = with_floors(self._detector, floors)
         try:
             found = detector.detect(image, floor=self._log_floor)
         except DetectionError as error:

@@ -10,6 +10,8 @@ from app.inspection.recipes.recipe import Recipe, Rule, floor
 from app.verdict import Grade, Verdict, and_more
 from camera.faults import Fault, Reason
 
+ALSO = "; also "
+"""In a reject's reason, what stands before its faults."""
 _METRE_MM = 1000
 _FAULTS_NAMED = 3
 _SEVERITY = {outcome: rank for rank, outcome in enumerate(Outcome)}
@@ -42,7 +44,7 @@ class Judgement:
         if rejects:
             worst = self.defects[0]
             reason = f"{_described(worst)}: {worst.rule}{and_more(rejects - 1, 'defect')}"
-            reason += f"; also {fault_text}" * bool(faults)
+            reason += (ALSO + fault_text) * bool(faults)
             return Grade(Verdict.REJECT, reason, self.code, counted, self.worst_class)
         if faults:
             return Grade(Verdict.UNINSPECTED, fault_text, faults[0].reason, counted)

@@ -2,18 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field
 
-from app.inspection.album import Overview
 from app.inspection.defect import Defect
 from app.inspection.setup import Setup
 from app.verdict import Grade, Verdict
 from camera.faults import Fault
 from camera.frame import CameraHealth
 from camera.images import Image
-
-_RECENT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +23,29 @@ class LiveFrame:
     detect_ms: float = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Passing:
+    """As much of a profile as has been seen. A defect in two frames is there twice."""
+
+    part_id: str
+    reached_mm: Mapping[str, float] = field(default_factory=dict)
+    defects: Sequence[Defect] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
     part_id: str
-    ended_at: datetime
     grade: Grade
+    length_mm: float = 0
+    defects: Sequence[Defect] = ()
+    """The deciding one first."""
+    faults: Sequence[Fault] = ()
+    check_bar: bool = False
+
+    @property
+    def proves_the_chain(self) -> bool:
+        """Of a check bar: it was inspected whole, and rejected for its known defects."""
+        return self.grade.verdict is Verdict.REJECT and not self.faults
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +55,12 @@ class State:
     shadow: bool
     live: Mapping[str, LiveFrame] = field(default_factory=dict)
     cameras: Mapping[str, CameraHealth] = field(default_factory=dict)
-    recent: tuple[Result, ...] = ()
-    """Newest first."""
-    overview: Overview | None = None
-    """Of the newest result."""
+    passing: Passing | None = None
+    """The profile that is next to get its verdict."""
+    last: Result | None = None
     counts: Counter[Verdict] = field(default_factory=Counter)
     unrecorded: int = 0
     faults: tuple[Fault, ...] = ()
     """Why the station is not ready."""
-    crash: str | None = None
-    finished: bool = False
-
-    def after(self, result: Result, overview: Overview | None) -> "State":
-        counts = self.counts + Counter([result.grade.verdict])
-        recent = (result, *self.recent)[:_RECENT]
-        return replace(self, recent=recent, overview=overview, counts=counts)
+    free_mb: float | None = None
+    unsaved_frames: int = 0

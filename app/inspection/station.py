@@ -2,27 +2,26 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from app.inspection.assembly import Findings
 from app.inspection.bookkeeping import Bookkeeper
-from app.inspection.defect import named
+from app.inspection.changeover import Changeover
+from app.inspection.controls import Controls
 from app.inspection.open_profile import OpenProfile
 from app.inspection.prefetch import prefetch
-from app.inspection.setup import Changeover
-from app.inspection.state import LiveFrame, Result, State
+from app.inspection.state import LiveFrame, Passing, Result, State
 from app.plc.link import Condition, Link, Notice
-from app.store.recorder import Recorder
 from camera.faults import Fault, Reason
 from camera.frame import Begin, End, Event, Frame, Source, Status
 
 _TICK_S = 0.02
 _EVENTS_AHEAD = 5
 _STOPPED = Fault(Reason.CUT_SHORT, "inspection stopped before the end of the profile")
-_CHANGED = Fault(Reason.RECIPE, "the recipe or the model was changing")
+_CHANGED = Fault(Reason.RECIPE, "the recipe was changing")
 _STARTING = Status({}, (Fault(Reason.CAMERA, "the cameras are starting"),))
 
 
@@ -30,10 +29,16 @@ class Station:
     """`run` inspects in the calling thread; any other thread may read `state` and call `stop`."""
 
     def __init__(
-        self, source: Source, changeover: Changeover, recorder: Recorder, plc: Link
+        self,
+        source: Source,
+        changeover: Changeover,
+        books: Bookkeeper,
+        plc: Link,
+        controls: Controls,
     ) -> None:
-        self._source, self._changeover, self._plc = source, changeover, plc
-        self._books = Bookkeeper(recorder)
+        self._source, self._books = source, books
+        self.changeover, self.plc, self.controls = changeover, plc, controls
+        self._settled = False
         self._layout = source.layout
         self._status = _STARTING if self._layout.live else Status({})
         self._open: dict[int, OpenProfile] = {}
@@ -67,14 +72,9 @@ class Station:
                             self._end(End(number, profile.assembly.reached_mm, 0, (_STOPPED,)))
                         )
             self._hand_over()
-        except Exception as error:
-            self.state = replace(
-                self.state, crash=f"Inspection stopped: {error}. Restart Alusight."
-            )
-            raise
         finally:
             self._beat(online=False)
-            self.state = replace(self.state, finished=True)
+            self.controls.alarms.watch((), (), None, settled=True)
 
     def _inspect_all(
         self, events: Iterator[Event], profiles: int | None, on_result: Callable[[Result], None]
@@ -103,7 +103,7 @@ class Station:
                 self._chores()
             while not self._layout.live and not self._stopping.is_set():
                 wait_s = due - time.monotonic() if isinstance(event, Begin | Frame) else 0
-                if wait_s <= 0 and not (isinstance(event, Begin) and self._plc.catching_up):
+                if wait_s <= 0 and not (isinstance(event, Begin) and self.plc.catching_up):
                     break
                 self._stopping.wait(min(wait_s, _TICK_S) if wait_s > 0 else _TICK_S)
                 self._chores()
@@ -116,44 +116,59 @@ class Station:
     def _hand_over(self) -> None:
         """Lets the PLC fetch the last results."""
         ended_at = time.monotonic()
-        while self._plc.delivering(ended_at) and not self._stopping.wait(_TICK_S):
+        while self.plc.delivering(ended_at) and not self._stopping.wait(_TICK_S):
             self._beat(online=False)
 
     def _chores(self) -> None:
         self._draw()
         self._books.probe()
+        idle = not any(profile.on_its_recipe for profile in self._open.values())
+        self.changeover.take_offers(self.plc.requested_recipe, idle)
         self._beat()
-        if not any(profile.on_its_recipe for profile in self._open.values()):
-            self._changeover.follow(self._plc.requested_recipe)
-            self._changeover.revive(now=False)
+        if idle:
+            self.changeover.follow(self.plc.requested_recipe)
+            self.changeover.revive(now=False)
+        self.changeover.retire([profile.detector for profile in self._open.values()])
 
     def _beat(self, online: bool = True) -> None:
         """Only this loop advances the heartbeat, so a hung station stops beating."""
-        changeover = self._changeover
+        changeover = self.changeover
         causes = (
             *self._status.faults,
             changeover.detector_fault(),
             self._books.fault,
-            changeover.recipe_fault(self._plc.requested_recipe),
+            changeover.recipe_fault(self.plc.requested_recipe),
             changeover.setup.untaught,
-            *self._plc.faults,
+            *self.plc.faults,
         )
         faults = tuple(filter(None, causes))
-        self._plc.beat(
+        self.plc.beat(
             Condition(online, bool(self._open), changeover.setup.recipe.spec.number, faults)
         )
-        self._books.signals(self._plc.take_signals())
+        self._books.signals(self.plc.take_signals())
         for profile in self._open.values():
-            profile.assembly.note(*self._plc.faults)
-        if (faults, changeover.setup) != (self.state.faults, self.state.setup):
-            self.state = replace(self.state, faults=faults, setup=changeover.setup)
+            profile.assembly.note(*self.plc.faults)
+        before, books, setup = self.state, self._books, changeover.setup
+        self.state = replace(
+            before,
+            faults=faults,
+            setup=setup,
+            free_mb=books.free_mb,
+            unsaved_frames=books.frames.unsaved,
+        )
+        self._settled |= not faults
+        if online:
+            self.controls.alarms.watch(faults, setup.detector.notices, books.free_mb, self._settled)
+        if (faults, setup) != (before.faults, before.setup):
             self._on_faults(faults)
 
     def _begin(self, begin: Begin) -> None:
-        changeover, plc = self._changeover, self._plc
+        changeover, plc = self.changeover, self.plc
         changeover.revive(now=True)
         setup, plc_part_id = changeover.setup, plc.part_id(begin.plc_part_id)
-        profile = self._open[begin.profile] = OpenProfile(begin.part_id, plc_part_id, setup)
+        profile = self._open[begin.profile] = OpenProfile(
+            begin.part_id, plc_part_id, setup, changeover.detector, self.controls.take_tags()
+        )
         requested = (
             plc.requested_recipe if begin.requested_recipe is None else begin.requested_recipe
         )
@@ -173,44 +188,48 @@ class Station:
         self._books.begin(profile, begin, plc.shadow)
 
     def _inspect(self, frame: Frame) -> None:
-        profile, started = self._open[frame.profile], time.perf_counter()
-        if profile.setup is self._changeover.setup:
-            findings = profile.inspect(frame, self._changeover.detector)
-        else:
-            findings = Findings(fault=_CHANGED)
-        profile.assembly.add(frame, findings)
+        profile = self._open[frame.profile]
+        findings, live = profile.inspect(frame)
         self._undrawn = profile, frame, findings
-        live = LiveFrame(
-            frame.image,
-            profile.part_id,
-            frame.offset_px * self._layout.mm_per_px[frame.face],
-            named(findings.defects, profile.setup.detector.names),
-            findings.fault,
-            1000 * (time.perf_counter() - started),
-        )
-        self.state = replace(self.state, live={**self.state.live, frame.face: live})
+        shown = {**self.state.live, frame.face: live}
+        self.state = replace(self.state, live=shown, passing=self._passing())
+
+    def _passing(self) -> Passing | None:
+        return next((profile.passing for profile in self._open.values()), None)
 
     def _draw(self) -> None:
         if self._undrawn:
             (profile, frame, findings), self._undrawn = self._undrawn, None
             profile.album.add(frame, findings.defects)
+            self._books.frame(profile, frame, findings.defects)
 
     def _end(self, end: End) -> Result:
         """First the durable verdict, then the signal, then the pictures."""
         open_profile = self._open.pop(end.profile)
-        open_profile.assembly.note(*self._plc.faults)
+        open_profile.assembly.note(*self.plc.faults)
         profile, judgement = open_profile.conclude(end)
         grade, recorded = self._books.verdict(open_profile, profile, judgement)
         record_id = open_profile.record_id if recorded else None
         ended_at = time.monotonic() if end.at is None else end.at
-        self._plc.send(Notice(record_id, open_profile.plc_part_id or 0, grade, ended_at))
+        self.plc.send(Notice(record_id, open_profile.plc_part_id or 0, grade, ended_at))
         self._draw()
-        overview = open_profile.album.overview(profile.defects)
         if record_id is not None:
+            overview = open_profile.album.overview()
             crops = [open_profile.album.crop(defect) for defect in profile.defects]
             self._books.evidence(record_id, overview, crops, open_profile.assembly.traces(end))
-        result = Result(open_profile.part_id, datetime.now(UTC), grade)
-        unrecorded = self.state.unrecorded + (not recorded)
-        self.state = replace(self.state.after(result, overview), unrecorded=unrecorded)
+        result = Result(
+            *(open_profile.part_id, grade, profile.length_mm, profile.defects),
+            [*profile.faults, *judgement.faults, *filter(None, [self._books.fault])],
+            open_profile.tags.check_bar,
+        )
+        self.state = replace(
+            self.state,
+            passing=self._passing(),
+            last=result,
+            counts=self.state.counts + Counter([grade.verdict]),
+            unrecorded=self.state.unrecorded + (not recorded),
+        )
+        if not self._stopping.is_set():
+            self.controls.alarms.count(result)
         self._beat()
         return result

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from app.config import Config
-from app.errors import ConfigError
+from app.errors import CancelledError, ConfigError
 from app.inspection.recipes.limits import Taught
 from app.inspection.recipes.recipe import Recipe
 from app.inspection.recipes.sketch import packed
@@ -21,7 +21,10 @@ _TEACHING = Grade(Verdict.UNINSPECTED, "used for teaching", Reason.UNTAUGHT)
 
 
 def teach_from_line(
-    config: Config, recipe: Recipe, on_faults: Callable[[Sequence[Fault]], None]
+    config: Config,
+    recipe: Recipe,
+    on_faults: Callable[[Sequence[Fault]], None],
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> dict[str, Taught]:
     if not (config.cameras or config.replay.path):
         raise ConfigError("teaching needs configured cameras, or frames given with --replay")
@@ -36,6 +39,8 @@ def teach_from_line(
             part_ids: dict[int, int] = {}
             reported = None
             for event in supply.source.events():
+                if cancelled():
+                    raise CancelledError("teaching was cancelled")
                 if isinstance(event, Status):
                     faults = (*event.faults, *plc.faults)
                     plc.beat(Condition(True, bool(part_ids), recipe.spec.number, faults))

@@ -2,41 +2,56 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from app.config import Config
+from app.inspection.bookkeeping import Bookkeeper
+from app.inspection.changeover import Changeover
+from app.inspection.controls import Controls
 from app.inspection.detector_process import DetectorProcess, Loader
 from app.inspection.recipes.book import RecipeBook
-from app.inspection.setup import Changeover
 from app.inspection.station import Station
 from app.inspection.supply import Supply
 from app.plc.handshake import Handshake, Wiring
 from app.plc.link import Backlog, Link
+from app.store.frames import FrameKeeper
 from app.store.recorder import Recorder
 from models import load_detector
+
+_FRAMES_RESERVE = 2
+"""Times the level of the disk alarm, which full frames alone should never set off."""
+
+
+def detector_process(config: Config, load: Loader, model: Path | None) -> DetectorProcess:
+    chosen = config.detector.model_copy(update={"model": model})
+    return DetectorProcess(chosen, config.storage.log_floor, load)
 
 
 @contextmanager
 def open_station(
-    config: Config, commissioning: bool = False, load: Loader = load_detector
+    config: Config,
+    commissioning: bool = False,
+    load: Loader = load_detector,
+    controls: Controls | None = None,
 ) -> Iterator[Station]:
     """With `commissioning`, passes of simulated and replayed profiles reach the line."""
-    book = RecipeBook(config.recipe_folder)
+    book, storage = RecipeBook(config.recipe_folder), config.storage
     recipe, supply = book.named(config.recipe.name), Supply(config)
-
-    def detector_for(model: Path | None) -> DetectorProcess:
-        chosen = config.detector.model_copy(update={"model": model or config.detector.model})
-        return DetectorProcess(chosen, config.storage.log_floor, load)
-
     with ExitStack() as stack:
-        recorder = Recorder(config.storage.data_dir, config.storage.min_free_mb)
-        stack.callback(recorder.close)
-        changeover = Changeover(book, recipe, supply.source.layout, detector_for, supply.use)
+        recorder = stack.enter_context(closing(Recorder(storage.data_dir, storage.min_free_mb)))
+        reserve_mb = _FRAMES_RESERVE * max(config.alarms.low_disk_mb, storage.min_free_mb)
+        frames = stack.enter_context(closing(FrameKeeper(recorder.database, storage, reserve_mb)))
+        detector_for = partial(detector_process, config, load)
+        changeover = Changeover(
+            book, recipe, supply.source.layout, detector_for, supply.use, config.detector.model
+        )
         stack.callback(changeover.close)
         backlog = recorder.backlog(config.plc.queue) if config.plc.mode == "server" else Backlog()
         stack.enter_context(supply.running(recipe))
         plc = stack.enter_context(open_link(config, supply, backlog, commissioning))
-        yield Station(supply.source, changeover, recorder, plc)
+        books = Bookkeeper(recorder, frames)
+        yield Station(supply.source, changeover, books, plc, controls or Controls(config))
 
 
 @contextmanager

@@ -26,6 +26,7 @@ class Coils(Link):
         self.description = f"coils on {self._client.address}"
         self._queue: deque[Notice] = deque()
         self._healthy = False
+        self._written = dict.fromkeys(config.coils, 0)
         self._fault: Fault | None = None
         self._pulse: tuple[int, float] | None = None
         self._closing, tried = threading.Event(), threading.Event()
@@ -44,6 +45,9 @@ class Coils(Link):
     @property
     def _full(self) -> bool:
         return len(self._queue) >= self._config.queue
+
+    def registers(self) -> dict[int, int]:
+        return {} if self._fault else dict(self._written)
 
     def beat(self, condition: Condition) -> None:
         self._healthy = condition.online and not condition.faults
@@ -79,9 +83,13 @@ class Coils(Link):
             self._clear(shadow=False)
         self._client.close()
 
+    def _write(self, coil: int, value: bool) -> None:
+        self._client.write_coil(coil, value)
+        self._written[coil] = int(value)
+
     def _clear(self, shadow: bool) -> None:
         for coil in self._config.coils:
-            self._client.write_coil(coil, shadow and coil == self._config.shadow_coil)
+            self._write(coil, shadow and coil == self._config.shadow_coil)
 
     def _drive(self) -> None:
         config, width_s = self._config, self._config.pulse_ms / 1000
@@ -89,14 +97,14 @@ class Coils(Link):
         while not self._closing.wait(_TICK_S):
             now = time.monotonic()
             if self._pulse and now >= self._pulse[1]:
-                self._client.write_coil(self._pulse[0], False)
+                self._write(self._pulse[0], False)
                 self._pulse, free_at = None, now + width_s
             elif not self._pulse and self._queue and now >= free_at:
                 self._start_pulse(now)
             if now >= health_at:  # each toggle needs a beat of its own from the inspection loop
                 health, self._healthy = self._healthy and not health, False
                 health_at = now + _HEALTH_S
-                self._client.write_coil(config.health_coil, health)
+                self._write(config.health_coil, health)
 
     def _start_pulse(self, now: float) -> None:
         config, notice = self._config, self._queue[0]
@@ -106,7 +114,7 @@ class Coils(Link):
         if age_ms > min(config.delay_ms + config.pulse_ms, config.deadline_ms):
             notice = notice.no_pass(Reason.LATE)
         coil = config.pass_coil if notice.grade.verdict is Verdict.PASS else config.reject_coil
-        self._client.write_coil(coil, True)
+        self._write(coil, True)
         self._pulse = coil, now + config.pulse_ms / 1000
         self._note(notice, "pulsed")
         self._queue.popleft()

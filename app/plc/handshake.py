@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from app.config import PlcConfig
 from app.plc.inputs import SILENT, Inputs, Listener
 from app.plc.link import Backlog, Condition, Link, Notice
-from app.plc.registers import LAST_WORD, Bits, Control, StationBlock
+from app.plc.registers import LAST_WORD, STATION_START, Bits, Control, StationBlock
 from app.verdict import Verdict
 from camera.faults import Fault, Reason
 
@@ -108,22 +108,14 @@ class Handshake(Link):
         with self._lock:
             self._asked_at = self._clock()
             self._expire()
-            block = self._status()
-            if not self._queue:
-                return block
-            notice = self._queue[0]
-            self._fetched = notice if includes_result else self._fetched
-            passed = notice.grade.verdict is Verdict.PASS
-            return replace(
-                block,
-                bits=block.bits | Bits.RESULT_VALID | Bits.PASS * passed,
-                number=self._number,
-                part_id=notice.part_id,
-                verdict=notice.grade.verdict,
-                defect_count=notice.grade.defect_count,
-                worst_class=notice.grade.worst_class,
-                reason=notice.grade.code,
-            )
+            if self._queue and includes_result:
+                self._fetched = self._queue[0]
+            return self._block()
+
+    def registers(self) -> dict[int, int]:
+        with self._lock:
+            own = enumerate(self._block().words(), STATION_START)
+            return dict([*enumerate(self._inputs.block.words()), *own])
 
     def write(self, address: int, values: Sequence[int]) -> None:
         with self._lock:
@@ -153,6 +145,23 @@ class Handshake(Link):
             self._queue.append(notice.no_pass(Reason.LATE) if self._late(notice) else notice)
             if len(self._queue) == 1:
                 self._show_next()
+
+    def _block(self) -> StationBlock:
+        block = self._status()
+        if not self._queue:
+            return block
+        notice = self._queue[0]
+        passed = notice.grade.verdict is Verdict.PASS
+        return replace(
+            block,
+            bits=block.bits | Bits.RESULT_VALID | Bits.PASS * passed,
+            number=self._number,
+            part_id=notice.part_id,
+            verdict=notice.grade.verdict,
+            defect_count=notice.grade.defect_count,
+            worst_class=notice.grade.worst_class,
+            reason=notice.grade.code,
+        )
 
     def _status(self) -> StationBlock:
         condition, inputs = self._condition, self._inputs

@@ -82,6 +82,10 @@ class Link:
         """Whether a source that can wait should do so."""
         return False
 
+    def registers(self) -> dict[int, int]:
+        """By address, for people to watch. Any thread may ask, and the line notices nothing."""
+        return {}
+
     def part_id(self, latched: int | None) -> int | None:
         """The id under which a profile that starts now will be signalled, if ids are in use."""
         return None

@@ -15,7 +15,7 @@ def read_backlog(connection: Connection, limit: int) -> Backlog:
     acknowledged = connection.execute(newest.filter_by(event="acknowledged")).first()
     owed = (
         select(VerdictRow, ProfileRow.plc_part_id)
-        .join(ProfileRow)
+        .join_from(VerdictRow, ProfileRow)
         .where(ProfileRow.plc_part_id.is_not(None))
         .where(ProfileRow.id > (acknowledged.profile_id if acknowledged else 0))
         .order_by(ProfileRow.id.desc())

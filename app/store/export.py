@@ -3,23 +3,52 @@
 import codecs
 import csv
 import json
+import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
 from typing import BinaryIO
 
 from app.errors import StoreError
-from app.store.log import Record
+from app.store.filter import Filter
+from app.store.log import Record, read_log
+from models.replacing import replacing
 
 _PROFILE_COLUMNS = (
     *("id", "part_id", "verdict", "reason", "defects", "classes"),
     *("started_at", "ended_at", "source", "frames", "model", "device", "overview"),
     *("length_mm", "coverage", "recipe", "recipe_version", "signalled"),
+    *("shift", "lot", "die", "order", "check_bar"),
+    *("final_verdict", "overridden_by", "override_reason"),
 )
 _DEFECT_COLUMNS = (
     *("id", "part_id", "class", "score", "x0_px", "y0_px", "x1_px", "y1_px", "crop"),
     *("face", "along_from_mm", "along_to_mm", "across_from_mm", "across_to_mm", "outcome", "rule"),
+    *("review", "reviewed_class", "reviewed_by"),
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def export_log(
+    data_dir: Path,
+    wanted: Filter,
+    out: Path | None,
+    file_format: str | None,
+    on_progress: Callable[[float], None],
+) -> None:
+    """To standard output, or to a file. If that fails, an earlier file of that name is kept."""
+    file_format = file_format or (out.suffix[1:].lower() if out else "json")
+    with ExitStack() as stack:
+        records = stack.enter_context(read_log(data_dir, wanted, on_progress))
+        draft = stack.enter_context(replacing(out)) if out else None
+        stream = stack.enter_context(draft.open("wb")) if draft else sys.stdout.buffer
+        if file_format == "csv":
+            write_csv(records, stream, for_excel=out is not None)
+        elif file_format == "xlsx":
+            write_xlsx(records, stream)
+        else:
+            write_json(records, stream)
 
 
 def write_json(records: Iterable[Record], out: BinaryIO) -> None:
@@ -63,10 +92,15 @@ def _profile_row(record: Record) -> list[object]:
     sent = [signal for signal in record["signals"] if signal["event"] != "failed"]
     signalled = sent[-1]["verdict"] if sent else None
     flat = record | {"defects": classes.total(), "classes": summary, "signalled": signalled}
+    override = record["overrides"][-1] if record["overrides"] else {}
+    flat |= {"overridden_by": override.get("who"), "override_reason": override.get("why")}
     return [flat[column] for column in _PROFILE_COLUMNS]
 
 
 def _defect_rows(record: Record) -> list[list[object]]:
+    undetected = {"score": None, "xyxy": [None] * 4, "crop": None, "outcome": None, "rule": None}
+    drawn = (undetected | review | {"review": review} for review in record["drawn"])
+    raised = (trace for trace in record["traces"] if trace["review"])
     return [
         [
             record["id"],
@@ -80,8 +114,9 @@ def _defect_rows(record: Record) -> list[list[object]]:
             *(found["across_mm"] or (None, None)),
             found["outcome"],
             found["rule"],
+            *((found["review"] or {}).get(key) for key in ("action", "class", "who")),
         ]
-        for found in record["defects"]
+        for found in (*record["defects"], *raised, *drawn)
     ]
 
 

@@ -1,126 +1,126 @@
 """Reads the defect log."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy import Connection, Row, select
 
-from app.errors import StoreError
-from app.store.database import FILE_NAME, as_store_error, open_database
-from app.store.tables import DetectionRow, ProfileRow, SignalRow, VerdictRow
+from app.store.database import Database
+from app.store.filter import Filter, batches
+from app.store.marks import Mark, read_marks, read_reviews, reviewed
+from app.store.tables import ImageRow, OverrideRow, ProfileRow, RecipeRow, SignalRow, VerdictRow
 from app.verdict import Verdict
 
 Record = dict[str, Any]
 
-_OPEN_VERDICT = Verdict.UNINSPECTED.value
-_OPEN_REASON = "no verdict is recorded: the profile is in progress, or the station failed during it"
-_ROWS_AT_ONCE = 500
-
-
-@dataclass(frozen=True)
-class Filter:
-    verdict: str | None = None
-    class_name: str | None = None
-    part_id: str | None = None
-    source: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None
-
-    def conditions(self) -> Iterator[ColumnElement[bool]]:
-        if self.verdict is not None:
-            yield func.coalesce(VerdictRow.verdict, _OPEN_VERDICT) == self.verdict
-        if self.class_name is not None:
-            yield ProfileRow.detections.any(class_name=self.class_name, is_defect=True)
-        if self.part_id is not None:
-            yield ProfileRow.part_id == self.part_id
-        if self.source is not None:
-            yield ProfileRow.source == self.source
-        if self.since is not None:
-            yield ProfileRow.started_at >= self.since
-        if self.until is not None:
-            yield ProfileRow.started_at < self.until
+OPEN_REASON = "no verdict is recorded: the profile is in progress, or the station failed during it"
+_AS_STORED = (
+    *("code", "source", "frames", "length_mm", "coverage", "recipe", "recipe_version"),
+    *("calibration", "model", "device", "plc_part_id", "shift", "lot", "die", "order"),
+)
 
 
 @contextmanager
-def read_log(data_dir: Path, wanted: Filter) -> Iterator[Iterator[Record]]:
+def read_log(
+    data_dir: Path, wanted: Filter, on_progress: Callable[[float], None] = lambda done: None
+) -> Iterator[Iterator[Record]]:
     """The matching profiles, oldest first, read as they are used."""
-    if not (data_dir / FILE_NAME).is_file():
-        raise StoreError(
-            f"there is no log in {data_dir}; give the station's folder with --data-dir"
-        )
+
+    def records(database: Database) -> Iterator[Record]:
+        for connection, ids, done in batches(database, list(wanted.conditions())):
+            on_progress(done)
+            yield from read_records(connection, ids, data_dir)
+
+    with closing(Database.existing(data_dir)) as database:
+        yield records(database)
+
+
+def read_records(connection: Connection, ids: Sequence[int], data_dir: Path) -> list[Record]:
+    def by_profile(table: Any) -> dict[int, list[Row[Any]]]:
+        query = select(table).where(table.profile_id.in_(ids)).order_by(table.id)
+        rows = defaultdict(list)
+        for row in connection.execute(query):
+            rows[row.profile_id].append(row)
+        return rows
+
+    pictures, signals, overrides = map(by_profile, (ImageRow, SignalRow, OverrideRow))
+    marks, reviews = read_marks(connection, ids), read_reviews(connection, ids)
+    recipe = RecipeRow.name.label("recipe"), RecipeRow.version.label("recipe_version")
     query = (
-        select(ProfileRow).outerjoin(ProfileRow.verdict).options(contains_eager(ProfileRow.verdict))
+        select(ProfileRow, VerdictRow, *recipe)
+        .outerjoin_from(ProfileRow, VerdictRow)
+        .outerjoin(RecipeRow, RecipeRow.id == ProfileRow.recipe_id)
+        .where(ProfileRow.id.in_(ids))
+        .order_by(ProfileRow.id)
     )
-    query = query.where(*wanted.conditions()).order_by(ProfileRow.id)
-    engine = open_database(data_dir)
+    records = []
+    for row in connection.execute(query).mappings():
+        key, verdict = row["id"], row["verdict"] or Verdict.UNINSPECTED.value
+        images = {image.detection_id: str(data_dir / image.path) for image in pictures[key]}
+        standing = reviewed(marks[key], reviews[key])
+        found = [(mark.is_trace, _detection(mark, images)) for mark in standing if mark.recorded]
+        records.append(
+            {
+                "id": key,
+                "part_id": row["part_id"],
+                "verdict": verdict,
+                "reason": row["reason"] or OPEN_REASON,
+                "started_at": _time(row["started_at"]),
+                "ended_at": row["ended_at"] and _time(row["ended_at"]),
+                **{name: row[name] for name in _AS_STORED},
+                "shadow": bool(row["shadow"]),
+                "check_bar": bool(row["check_bar"]),
+                "final_verdict": overrides[key][-1].verdict if overrides[key] else verdict,
+                "overrides": [_event(o, "verdict", "who", "why") for o in overrides[key]],
+                "overview": images.get(None),
+                "signals": [_event(s, "event", "number", "verdict", "code") for s in signals[key]],
+                "defects": [entry for is_trace, entry in found if not is_trace],
+                "traces": [entry for is_trace, entry in found if is_trace],
+                "drawn": [_review(mark) for mark in standing if not mark.recorded],
+            }
+        )
+    return records
 
-    def records(session: Session) -> Iterator[Record]:
-        with as_store_error(f"read the log in {data_dir}"):
-            for row in session.scalars(query.execution_options(yield_per=_ROWS_AT_ONCE)):
-                yield _record(row, data_dir)
 
-    try:
-        with Session(engine) as session:
-            yield records(session)
-    finally:
-        engine.dispose()
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds")
 
 
-def _record(row: ProfileRow, data_dir: Path) -> Record:
-    end = row.verdict
-    images = {image.detection_id: str(data_dir / image.path) for image in row.images}
+def _event(row: Row[Any], *keys: str) -> Record:
+    return {"at": _time(row.at), **{key: getattr(row, key) for key in keys}}
+
+
+def _detection(mark: Mark, images: dict[Any, str]) -> Record:
+    found = mark.recorded or mark.defect
     return {
-        "id": row.id,
-        "part_id": row.part_id,
-        "verdict": end.verdict if end else _OPEN_VERDICT,
-        "reason": end.reason if end else _OPEN_REASON,
-        "code": end and end.code,
-        "started_at": row.started_at.isoformat(timespec="milliseconds"),
-        "ended_at": end and end.ended_at.isoformat(timespec="milliseconds"),
-        "source": row.source,
-        "frames": end and end.frames,
-        "length_mm": end and end.length_mm,
-        "coverage": row.coverage,
-        "recipe": row.recipe and row.recipe.name,
-        "recipe_version": row.recipe and row.recipe.version,
-        "calibration": row.calibration,
-        "shadow": bool(row.shadow),
-        "model": row.model,
-        "device": row.device,
-        "overview": images.get(None),
-        "plc_part_id": row.plc_part_id,
-        "signals": [_signal(signal) for signal in row.signals],
-        "defects": [_detection(found, images) for found in row.detections if found.is_defect],
-        "traces": [_detection(found, images) for found in row.detections if not found.is_defect],
+        "id": mark.subject,
+        "class": found.class_name,
+        "score": found.score,
+        "xyxy": list(found.xyxy),
+        "face": found.face or None,
+        "along_mm": list(found.along_mm) if found.face else None,
+        "across_mm": list(found.across_mm) if found.face else None,
+        "outcome": found.outcome and found.outcome.value,
+        "rule": found.rule,
+        "crop": images.get(mark.subject),
+        "review": _review(mark),
     }
 
 
-def _signal(row: SignalRow) -> Record:
-    at = row.at.isoformat(timespec="milliseconds")
+def _review(mark: Mark) -> Record | None:
+    review, defect = mark.review, mark.defect
+    if review is None:
+        return None
     return {
-        "event": row.event,
-        "at": at,
-        "number": row.number,
-        "verdict": row.verdict,
-        "code": row.code,
-    }
-
-
-def _detection(row: DetectionRow, images: dict[int | None, str]) -> Record:
-    placed = row.face is not None
-    return {
-        "class": row.class_name,
-        "score": row.score,
-        "xyxy": [row.x0_px, row.y0_px, row.x1_px, row.y1_px],
-        "face": row.face,
-        "along_mm": [row.x0_mm, row.x1_mm] if placed else None,
-        "across_mm": [row.y0_mm, row.y1_mm] if placed else None,
-        "outcome": row.outcome,
-        "rule": row.rule,
-        "crop": images.get(row.id),
+        "action": review.action.value,
+        "who": review.who,
+        "why": review.why,
+        "class": defect.class_name,
+        "face": defect.face,
+        "along_mm": list(defect.along_mm),
+        "across_mm": list(defect.across_mm),
     }

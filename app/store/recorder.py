@@ -3,6 +3,8 @@
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,13 +13,24 @@ from sqlalchemy import Connection, func, insert, select
 
 from app.errors import StoreError
 from app.inspection.assembly import Profile
+from app.inspection.controls import Tags
 from app.inspection.defect import Defect
 from app.inspection.recipes.recipe import Recipe
 from app.inspection.setup import Setup
 from app.plc.link import Backlog, Signal
+from app.store import digest
 from app.store.backlog import read_backlog
-from app.store.database import as_store_error, open_database
-from app.store.tables import DetectionRow, ImageRow, ProfileRow, RecipeRow, SignalRow, VerdictRow
+from app.store.database import Database, as_store_error
+from app.store.marks import place_columns
+from app.store.tables import (
+    DetectionRow,
+    DigestRow,
+    ImageRow,
+    ProfileRow,
+    RecipeRow,
+    SignalRow,
+    VerdictRow,
+)
 from app.verdict import Grade, Verdict
 from camera.faults import Reason
 from camera.images import Image, encode_jpeg
@@ -40,19 +53,23 @@ class Recorder:
                 self._lock.acquire()
             except Timeout as error:
                 raise StoreError(f"another station is using the data folder {data_dir}") from error
-            self._engine = open_database(data_dir)
-            with self._engine.begin() as connection:
-                unfinished = select(ProfileRow.id).where(~ProfileRow.verdict.has())
+        with ExitStack() as on_failure:
+            on_failure.callback(self._lock.release)
+            self.database = Database(data_dir)
+            on_failure.callback(self.database.close)
+            with self.database.reading() as connection:
+                unfinished = select(DigestRow.profile_id).where(DigestRow.final.is_(None))
                 interrupted = connection.scalars(unfinished).all()
-        for profile_id in interrupted:
-            self.finish(profile_id, _INTERRUPTED, Profile())
+            for profile_id in interrupted:
+                self.finish(profile_id, _INTERRUPTED, Profile())
+            on_failure.pop_all()
 
     def backlog(self, limit: int) -> Backlog:
-        with as_store_error("read the last signals"), self._engine.begin() as connection:
+        with self.database.reading() as connection:
             return read_backlog(connection, limit)
 
-    def check(self, database: bool = False) -> None:
-        """Makes sure that there is room for evidence and, if asked, that rows can be written."""
+    def check(self, database: bool = False) -> float:
+        """The free megabytes, if evidence can be written and, where that is asked, rows too."""
         with as_store_error("store evidence"):
             free_mb = shutil.disk_usage(self._data_dir).free / 1e6
             if free_mb < self._min_free_mb:
@@ -60,8 +77,9 @@ class Recorder:
             with tempfile.TemporaryFile(dir=self._evidence_folder()) as trial:
                 trial.write(b"\0")
         if database:
-            with as_store_error("write to the database"), self._engine.begin() as connection:
+            with self.database.writing("write to the database") as connection:
                 connection.exec_driver_sql("PRAGMA user_version = 0")  # a write that adds no row
+        return free_mb
 
     def begin(
         self,
@@ -70,6 +88,7 @@ class Recorder:
         read_back: Mapping[str, Mapping[str, str]],
         plc_part_id: int | None,
         shadow: bool,
+        tags: Tags | None = None,
     ) -> int:
         """Records that a profile has started, and returns its id."""
         layout, detector = setup.layout, setup.detector
@@ -77,7 +96,7 @@ class Recorder:
             face: {"mm_per_px": mm_per_px, "settings": dict(read_back.get(face, {}))}
             for face, mm_per_px in layout.mm_per_px.items()
         }
-        with as_store_error("record the profile"), self._engine.begin() as connection:
+        with self.database.writing("record the profile") as connection:
             row = insert(ProfileRow).values(
                 part_id=part_id,
                 started_at=datetime.now(UTC),
@@ -90,8 +109,11 @@ class Recorder:
                 coverage="measured" if layout.measured else "assumed",
                 plc_part_id=plc_part_id,
                 shadow=shadow,
+                **asdict(tags or Tags()),
             )
-            return connection.execute(row.returning(ProfileRow.id)).scalar_one()
+            profile_id = connection.execute(row.returning(ProfileRow.id)).scalar_one()
+            digest.refresh(connection, [profile_id])
+        return profile_id
 
     def finish(self, profile_id: int, grade: Grade, profile: Profile) -> None:
         verdict = {
@@ -107,9 +129,10 @@ class Recorder:
             "length_px": profile.extent_wh[0],
             "height_px": profile.extent_wh[1],
         }
-        with as_store_error("record the verdict"), self._engine.begin() as connection:
+        with self.database.writing("record the verdict") as connection:
             connection.execute(insert(VerdictRow), verdict)
             _add_detections(connection, profile_id, profile.defects, is_defect=True)
+            digest.refresh(connection, [profile_id])
 
     def add_evidence(
         self,
@@ -128,7 +151,7 @@ class Recorder:
                     files[number] = folder / f"{profile_id}-{number or 'overview'}.jpg"
                     files[number].write_bytes(jpeg)
             defects = select(DetectionRow.id).filter_by(profile_id=profile_id).order_by("id")
-            with self._engine.begin() as connection:
+            with self.database.writing("store evidence") as connection:
                 shown = [None, *connection.scalars(defects)]
                 rows = [
                     {
@@ -143,11 +166,11 @@ class Recorder:
                 _add_detections(connection, profile_id, traces, is_defect=False)
 
     def add_signals(self, signals: Sequence[Signal]) -> None:
-        with as_store_error("record a signal"), self._engine.begin() as connection:
+        with self.database.writing("record a signal") as connection:
             connection.execute(insert(SignalRow), [vars(signal) for signal in signals])
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.database.close()
         self._lock.release()
 
     def _evidence_folder(self) -> Path:
@@ -175,14 +198,11 @@ def _add_detections(
         {
             "profile_id": profile_id,
             "is_defect": is_defect,
-            "class_name": defect.class_name,
             "score": defect.score,
-            "face": defect.face,
             "outcome": defect.outcome,
             "rule": defect.rule,
             **dict(zip(("x0_px", "y0_px", "x1_px", "y1_px"), defect.xyxy, strict=True)),
-            **dict(zip(("x0_mm", "x1_mm"), defect.along_mm, strict=True)),
-            **dict(zip(("y0_mm", "y1_mm"), defect.across_mm, strict=True)),
+            **place_columns(defect),
         }
         for defect in found
     ]

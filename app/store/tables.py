@@ -1,10 +1,10 @@
-"""The tables. Rows are only ever added, and every change here needs a migration."""
+"""The tables. No record is ever edited, and every change here needs a migration."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, MetaData, TypeDecorator
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -56,14 +56,11 @@ class ProfileRow(Base):
     plc_part_id: Mapped[int | None]
     """Set where a result is owed to the PLC's registers."""
     shadow: Mapped[bool | None]
-
-    recipe: Mapped[RecipeRow | None] = relationship(lazy="selectin")
-    images: Mapped[list["ImageRow"]] = relationship(lazy="selectin")
-    signals: Mapped[list["SignalRow"]] = relationship(lazy="selectin", order_by="SignalRow.id")
-    verdict: Mapped["VerdictRow | None"] = relationship(lazy="joined")
-    detections: Mapped[list["DetectionRow"]] = relationship(
-        lazy="selectin", order_by="DetectionRow.id"
-    )
+    shift: Mapped[str | None]
+    lot: Mapped[str | None]
+    die: Mapped[str | None]
+    order: Mapped[str | None]
+    check_bar: Mapped[bool | None]
 
 
 class VerdictRow(Base):
@@ -130,3 +127,113 @@ class SignalRow(Base):
     number: Mapped[int | None]
     verdict: Mapped[str]
     code: Mapped[int]
+
+
+class FrameRow(Base):
+    """A full frame. It is written after its file, and deleted before it."""
+
+    __tablename__ = "frame"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    profile_id: Mapped[int] = mapped_column(ForeignKey("profile.id"), index=True)
+    face: Mapped[str]
+    from_mm: Mapped[float]
+    """Of its left edge, from the profile's leading end."""
+    mm_per_px: Mapped[float]
+    width_px: Mapped[int]
+    height_px: Mapped[int]
+    boxes: Mapped[list[list[int]]] = mapped_column(JSON)
+    """Where the detector saw defects in it, in its own pixels."""
+    path: Mapped[str]
+    size: Mapped[int]
+
+
+class ReviewRow(Base):
+    """What an engineer made of a detection, of a defect that they drew, or of a frame."""
+
+    __tablename__ = "review"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    profile_id: Mapped[int] = mapped_column(ForeignKey("profile.id"), index=True)
+    at: Mapped[datetime] = mapped_column(UtcTime)
+    who: Mapped[str]
+    why: Mapped[str]
+    action: Mapped[str]
+    frame_id: Mapped[int | None] = mapped_column(ForeignKey("frame.id"), index=True)
+    """The frame that was on the screen."""
+    detection_id: Mapped[int | None] = mapped_column(ForeignKey("detection.id"))
+    drawn: Mapped[str | None]
+    """Ties together the rows about one drawn defect."""
+    class_name: Mapped[str | None]
+    face: Mapped[str | None]
+    x0_mm: Mapped[float | None]
+    y0_mm: Mapped[float | None]
+    x1_mm: Mapped[float | None]
+    y1_mm: Mapped[float | None]
+
+
+class OverrideRow(Base):
+    __tablename__ = "override"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    profile_id: Mapped[int] = mapped_column(ForeignKey("profile.id"), index=True)
+    at: Mapped[datetime] = mapped_column(UtcTime)
+    who: Mapped[str]
+    why: Mapped[str]
+    verdict: Mapped[str]
+
+
+class AuditRow(Base):
+    __tablename__ = "audit"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(UtcTime)
+    who: Mapped[str | None]
+    """None for the operator."""
+    act: Mapped[str] = mapped_column(index=True)
+    subject: Mapped[str]
+    detail: Mapped[dict[str, Any]] = mapped_column(JSON)
+
+
+class EngineerRow(Base):
+    """A name's newest row counts. Without a hash, the engineer has been removed."""
+
+    __tablename__ = "engineer"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    password_hash: Mapped[str | None]
+
+
+class KindRow(Base):
+    """Numbers a class on a face, for the digest."""
+
+    __tablename__ = "kind"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    class_name: Mapped[str]
+    face: Mapped[str]
+
+
+class DigestRow(Base):
+    """No record, but what filters and charts need of a profile's records, in one narrow row."""
+
+    __tablename__ = "digest"
+
+    profile_id: Mapped[int] = mapped_column(ForeignKey("profile.id"), primary_key=True)
+    started_us: Mapped[int]
+    source: Mapped[str]
+    check_bar: Mapped[bool]
+    verdict: Mapped[str]
+    final: Mapped[str | None]
+    """The verdict after any override. None while the profile is in progress."""
+    reviewed: Mapped[bool]
+    overridden: Mapped[bool]
+    shift: Mapped[str | None]
+    lot: Mapped[str | None]
+    die: Mapped[str | None]
+    order: Mapped[str | None]
+    recipe: Mapped[str | None]
+    classes: Mapped[str]
+    spots: Mapped[str]

@@ -1,82 +1,226 @@
-"""An image with its defects boxed."""
+"""An image with boxes on it, to zoom into, pan across and draw on."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QResizeEvent
+import cv2
+import numpy as np
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
-from app.inspection.defect import Defect
-from app.inspection.evidence import shrunk
 from app.ui.theme import BACKDROP, MARK, MUTED
+from app.ui.widgets import button, column, row
 from camera.images import Image
 
-_CLEARANCE_PX = 5
 _LABELLED = 25
+_STEP, _MOST_SCALE = 1.6, 12
+_CLICK_PX = 4
+
+
+@dataclass(frozen=True)
+class Box:
+    xyxy: Sequence[float]
+    text: str = ""
+    colour: str = MARK
+    bold: bool = False
+    dashed: bool = False
+    clearance_px: int = 5
+    """So that a speck stays visible inside."""
 
 
 class Picture(QWidget):
-    def __init__(self, labelled: bool) -> None:
-        super().__init__()
-        self._labelled = _LABELLED if labelled else 0
-        self._image: Image | None = None
-        self._fitted: QImage | None = None
-        self._defects: Sequence[Defect] = ()
-        self._width_px = 1
-        self._instead = ""
+    """Points are in the image's pixels. While `drawing`, the right button pans."""
 
-    def show_image(self, image: Image, defects: Sequence[Defect], width_px: int) -> None:
-        """`width_px` is the image's width in the pixels that the boxes are given in."""
-        self._image, self._defects, self._width_px, self._fitted = image, defects, width_px, None
+    dragged = Signal(QPointF, QPointF)
+    clicked = Signal(QPointF)
+
+    def __init__(self, smooth: bool = True) -> None:
+        """Without `smooth` it shrinks an image ten times as fast, and a little coarsely."""
+        super().__init__()
+        self.image: Image | None = None
+        self.boxes: Sequence[Box] = ()
+        self.ruler: QLineF | None = None
+        self.drawing = False
+        self._smooth, self._instead = smooth, ""
+        self._zoom, self._centre = 1.0, QPointF()
+        self._pressed: QPointF | None = None
+        self._pointer = QPointF()
+        self._rendered: tuple[object, QImage] | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(160, 90)
+        zooms = (
+            button("+", lambda: self.zoom(_STEP), role="zoom"),
+            button("\N{MINUS SIGN}", lambda: self.zoom(1 / _STEP), role="zoom"),
+        )
+        self.setLayout(column(None, row(None, *zooms, spacing=4), margin=4))
+
+    def show_image(self, image: Image, boxes: Sequence[Box] = ()) -> None:
+        if image is not self.image:
+            if self.image is None or image.shape != self.image.shape:
+                self._zoom = 1
+            self.image, self._rendered = image, None
+        self.boxes = boxes
         self.update()
 
     def show_text(self, text: str) -> None:
-        self._image, self._instead = None, text
+        if self.image is not None or text != self._instead:
+            self.image, self._instead = None, text
+            self.update()
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        """`around`, in the widget's pixels, stays where it is."""
+        if self.image is not None:
+            middle = QRectF(self.rect()).center()
+            around = middle if around is None else around
+            fixed, fit = self.to_image(around), self._fit_scale()
+            self._zoom = max(min(self._zoom * factor, _MOST_SCALE / fit), 1)
+            self._centre = fixed - (around - middle) / (fit * self._zoom)
+            self.update()
+
+    def look_at(self, xyxy: Sequence[float] | None) -> None:
+        """Close enough to judge what is in the box. None shows the whole image."""
+        self._zoom = 1
+        if xyxy and self.image is not None:
+            box = _rect(xyxy)
+            fits = min(self.width() / (box.width() + 1), self.height() / (box.height() + 1))
+            self._zoom, self._centre = max(min(fits / 2, 1.5) / self._fit_scale(), 1), box.center()
         self.update()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fitted = None
+    def to_image(self, point: QPointF) -> QPointF:
+        return self.transform().inverted()[0].map(point)
+
+    def transform(self) -> QTransform:
+        """From the image's pixels to the widget's."""
+        if self.image is None:
+            return QTransform()
+        scale = self._fit_scale() * self._zoom
+
+        def offset(room: int, side: int, centre: float) -> float:
+            spare = room - side * scale
+            return spare / 2 if spare >= 0 else min(max(room / 2 - centre * scale, spare), 0)
+
+        x = offset(self.width(), self.image.shape[1], self._centre.x())
+        y = offset(self.height(), self.image.shape[0], self._centre.y())
+        return QTransform(scale, 0, 0, scale, x, y)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(_STEP ** (event.angleDelta().y() / 240), event.position())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.image is not None:
+            self.zoom(0 if self._zoom > 1 else max(1 / self._fit_scale(), 2), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = self._pointer = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        step, self._pointer = event.position() - self._pointer, event.position()
+        if not (self.drawing and event.buttons() & Qt.MouseButton.LeftButton):
+            self._pressed = None if self._is_drag() else self._pressed
+            self._centre = self.to_image(QRectF(self.rect()).center() - step)
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position()
+        pressed, was_drag, self._pressed = self._pressed, self._is_drag(), None
+        if pressed is not None and self.image is not None:
+            if not was_drag:
+                self.clicked.emit(self.to_image(pressed))
+            elif self.drawing:
+                self.dragged.emit(self._inside(pressed), self._inside(self._pointer))
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), BACKDROP)
-            if self._image is None:
+            if self.image is None:
                 painter.setPen(MUTED)
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._instead)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect(), flags, self._instead)
                 return
-            height, width = self._image.shape[:2]
-            size = QSizeF(width, height).scaled(
-                self.size().toSizeF(), Qt.AspectRatioMode.KeepAspectRatio
-            )
-            place = QRectF(QPointF(), size)
-            place.moveCenter(self.rect().toRectF().center())
-            if self._fitted is None:
-                longest_px = max(size.width(), size.height()) * self.devicePixelRatio()
-                self._fitted = _as_qimage(shrunk(self._image, round(longest_px)))
-            painter.drawImage(place, self._fitted)
-            for rank, defect in reversed(list(enumerate(self._defects))):
-                self._draw_defect(painter, place, defect, rank < self._labelled)
+            transform = self.transform()
+            self._paint_image(painter, self.image, transform)
+            for rank, box in reversed(list(enumerate(self.boxes))):
+                self._paint_box(painter, transform, box, box.bold or rank < _LABELLED)
+            painter.setPen(QPen(QColor("white"), 2))
+            if self.drawing and self._pressed is not None:
+                painter.drawRect(QRectF(self._pressed, self._pointer))
+            elif self.ruler:
+                _paint_ruler(painter, transform.map(self.ruler))
 
-    def _draw_defect(
-        self, painter: QPainter, place: QRectF, defect: Defect, labelled: bool
-    ) -> None:
-        x0, y0, x1, y1 = (side * place.width() / self._width_px for side in defect.xyxy)
-        box = QRectF(x0, y0, x1 - x0, y1 - y0).translated(place.topLeft())
-        box = box.marginsAdded(QMarginsF() + _CLEARANCE_PX)  # so that a speck stays visible inside
-        for colour, line_px in (("white", 4), (MARK, 2)):
-            painter.setPen(QPen(QColor(colour), line_px))
-            painter.drawRect(box)
-        if labelled:
-            text_px = painter.fontMetrics().size(0, defect.label)
+    def _fit_scale(self) -> float:
+        height, width = (1, 1) if self.image is None else self.image.shape[:2]
+        return float(min(self.width() / width, self.height() / height))
+
+    def _is_drag(self) -> bool:
+        return (
+            self._pressed is None or (self._pointer - self._pressed).manhattanLength() > _CLICK_PX
+        )
+
+    def _inside(self, point: QPointF) -> QPointF:
+        height, width = (0, 0) if self.image is None else self.image.shape[:2]
+        point = self.to_image(point)
+        return QPointF(min(max(point.x(), 0), width), min(max(point.y(), 0), height))
+
+    def _paint_image(self, painter: QPainter, image: Image, transform: QTransform) -> None:
+        """Only what shows is scaled, and by OpenCV, which lets the station's thread run on."""
+        low, high = self._inside(QPointF()), self._inside(QPointF(self.width(), self.height()))
+        x0, y0, x1, y1 = int(low.x()), int(low.y()), math.ceil(high.x()), math.ceil(high.y())
+        place = transform.mapRect(_rect((x0, y0, x1, y1))).toRect()
+        size = (place.size() * self.devicePixelRatio()).expandedTo(QSize(1, 1))
+        key = (x0, y0, x1, y1, size)
+        if self._rendered is None or self._rendered[0] != key:
+            averaged = self._smooth and size.width() < x1 - x0 and self._pressed is None
+            method = cv2.INTER_AREA if averaged else cv2.INTER_LINEAR
+            wh = size.width(), size.height()
+            pixels = cv2.resize(image[y0:y1, x0:x1], wh, interpolation=method)
+            self._rendered = key, as_qimage(pixels)
+        painter.drawImage(place, self._rendered[1])
+
+    def _paint_box(self, painter: QPainter, transform: QTransform, box: Box, named: bool) -> None:
+        place = transform.mapRect(_rect(box.xyxy)).marginsAdded(QMarginsF() + box.clearance_px)
+        if not place.intersects(self.rect()):
+            return
+        style = Qt.PenStyle.DashLine if box.dashed else Qt.PenStyle.SolidLine
+        for pen in (QPen(QColor("white"), 4 + 2 * box.bold), QPen(QColor(box.colour), 2, style)):
+            painter.setPen(pen)
+            painter.drawRect(place)
+        if named and box.text:
+            text_px = painter.fontMetrics().size(0, box.text)
             tag = QRectF(0, 0, text_px.width() + 10, text_px.height() + 4)
-            tag.moveLeft(max(min(box.left() - 2, self.width() - tag.width()), 0))
-            tag.moveTop(max(box.top() - tag.height() - 2, 0))
-            painter.fillRect(tag, MARK)
+            tag.moveLeft(max(min(place.left() - 2, self.width() - tag.width()), 0))
+            tag.moveTop(max(place.top() - tag.height() - 2, 0))
+            painter.fillRect(tag, box.colour)
             painter.setPen("white")
-            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, defect.label)
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, box.text)
 
 
-def _as_qimage(image: Image) -> QImage:
+def as_qimage(image: cv2.typing.MatLike) -> QImage:
+    """A QImage does not own an array that it wraps, so the pixels go straight into one's own."""
     height, width = image.shape[:2]
-    wrapped = QImage(image.data, width, height, image.strides[0], QImage.Format.Format_BGR888)
-    return wrapped.copy()  # a QImage does not own the array that it wraps
+    result = QImage(width, height, QImage.Format.Format_RGB32)
+    cv2.cvtColor(image, cv2.COLOR_BGR2BGRA, np.ndarray((height, width, 4), np.uint8, result.bits()))
+    return result
+
+
+def _rect(xyxy: Sequence[float]) -> QRectF:
+    return QRectF(QPointF(*xyxy[:2]), QPointF(*xyxy[2:]))
+
+
+def _paint_ruler(painter: QPainter, line: QLineF) -> None:
+    for colour, width_px in (("black", 4), ("white", 2)):
+        painter.setPen(QPen(QColor(colour), width_px))
+        painter.drawLine(line)
+        for end in (line.p1(), line.p2()):
+            painter.drawEllipse(end, 7, 7)

@@ -1,34 +1,36 @@
 """Runs a station behind its window."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.inspection.station import Station
+from app.inspection.runner import Runner
+from app.quality.desk import Desk
+from app.ui.language import use_language
+from app.ui.shell import Shell
+from app.ui.theme import dress
 from app.ui.window import StationWindow
 
-_CLOSE_CHECK_MS = 200
 
-
-def watch(station: Station, inspect: Callable[[], None], should_close: Callable[[], bool]) -> None:
-    """Calls `inspect` in a thread of its own, and stops the station when the window closes."""
+@contextmanager
+def open_window(
+    runner: Runner, should_close: Callable[[], bool] = lambda: False
+) -> Iterator[StationWindow]:
+    """The window shows while the station is still starting. Afterwards the station is stopped."""
     application = QApplication.instance() or QApplication(["alusight"])
-    window = StationWindow(lambda: station.state)
-    window.show()
+    assert isinstance(application, QApplication)
+    dress(application)
+    wishes = runner.config.window
+    with closing(Shell(Desk(runner), use_language(wishes.language))) as shell:
+        window = StationWindow(shell, should_close)
+        window.showFullScreen() if wishes.full_screen else window.show()
+        runner.start()
+        yield window
 
-    def close_if_asked() -> None:
-        if should_close():
-            window.close()
 
-    timer = QTimer(window)
-    timer.timeout.connect(close_if_asked)
-    timer.start(_CLOSE_CHECK_MS)
-    with ThreadPoolExecutor(1, "station") as thread:
-        inspecting = thread.submit(inspect)
-        try:
-            application.exec()
-        finally:
-            station.stop()
-        inspecting.result()
+def watch(runner: Runner, should_close: Callable[[], bool]) -> None:
+    with open_window(runner, should_close):
+        gc.freeze()  # or each full collection would stop every thread to look through the libraries
+        QApplication.exec()

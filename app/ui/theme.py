@@ -1,54 +1,89 @@
 """Quiet greys, with colour kept for verdicts and alarms and always paired with a word."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
 
 from app.verdict import Verdict
 
-BACKDROP = "#17191c"
-PANEL = "#2b2f34"
-MUTED = "#a4abb3"
-MARK = "#e0342f"
-_AMBER = "#9a5f00"
-VERDICT_COLOURS = {
-    Verdict.PASS: "#1e7a45",
-    Verdict.REJECT: "#c0272d",
-    Verdict.UNINSPECTED: _AMBER,
-}
-_SIGNS = {Verdict.PASS: "✔", Verdict.REJECT: "✖", Verdict.UNINSPECTED: "▲"}
+WINDOW, PANEL, FIELD, BACKDROP = "#202327", "#2b2f34", "#191b1f", "#141619"
+BUTTON, LINE, SELECTED = "#3b4148", "#565c64", "#55606d"
+TEXT, MUTED, DISABLED = "#eceef0", "#aab1b9", "#767d85"
+MARK, AMBER, BRIGHT_AMBER = "#e0342f", "#9a5f00", "#f0b24a"
+VERDICT_COLOURS = {Verdict.PASS: "#1e7a45", Verdict.REJECT: "#c0272d", Verdict.UNINSPECTED: AMBER}
 
-STYLE_SHEET = f"""
-QMainWindow {{ background: #202327; }}
-QLabel {{ color: #eceef0; font-size: 15px; }}
+_STYLE_SHEET = f"""
 QLabel#title {{ font-size: 22px; font-weight: 600; }}
-QLabel#caption {{ color: {MUTED}; font-size: 14px; }}
-QLabel#badge {{ background: #d5d9de; color: {BACKDROP}; font-weight: 700; padding: 5px 12px; }}
-QLabel#alarm {{ background: {_AMBER}; font-size: 17px; padding: 10px; }}
-QLabel#verdict {{ font-size: 68px; font-weight: 800; }}
-QLabel#verdict[long="true"] {{ font-size: 42px; }}
-QLabel#reason {{ font-size: 18px; }}
-QLabel#count {{ font-size: 30px; font-weight: 600; }}
+QLabel#heading {{ font-size: 16px; font-weight: 600; }}
+QLabel#caption {{ color: {MUTED}; font-size: 13px; }}
+QLabel#warning {{ color: {BRIGHT_AMBER}; }}
+QLabel#badge {{ background: #d5d9de; color: {BACKDROP}; font-weight: 700; padding: 6px 10px; }}
+QLabel#reason {{ font-size: 19px; font-weight: 600; }}
+QLabel#count {{ font-size: 26px; font-weight: 600; }}
 QFrame#panel {{ background: {PANEL}; border-radius: 6px; }}
-QTableWidget {{ background: {PANEL}; color: #eceef0; font-size: 14px; border: none; }}
-QHeaderView {{ background: {PANEL}; font-size: 14px; }}
-QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 6px 3px; }}
-QScrollBar:vertical {{ background: {PANEL}; width: 14px; }}
-QScrollBar::handle:vertical {{ background: #565c64; border-radius: 5px; min-height: 48px; }}
-QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
+QPushButton {{
+    background: {BUTTON}; border: 1px solid {LINE}; border-radius: 5px;
+    padding: 0 12px; min-height: 34px;
+}}
+QPushButton#large {{ min-height: 46px; font-size: 15px; font-weight: 600; }}
+QPushButton#zoom {{ min-width: 40px; min-height: 40px; padding: 0; font-size: 18px; }}
+QPushButton:hover, QPushButton:focus {{ border-color: {MUTED}; }}
+QPushButton:pressed {{ background: {SELECTED}; }}
+QPushButton:checked {{ background: #d5d9de; color: {BACKDROP}; }}
+QPushButton:disabled {{ background: {PANEL}; color: {DISABLED}; border-color: {BUTTON}; }}
+QLineEdit {{
+    background: {FIELD}; border: 1px solid {LINE}; border-radius: 4px;
+    padding: 0 6px; min-height: 30px; placeholder-text-color: #8b929a;
+}}
+QLineEdit:focus {{ border-color: {TEXT}; }}
+QLineEdit#large, QComboBox#large {{ min-height: 38px; font-size: 16px; }}
+QComboBox, QDateTimeEdit {{ min-height: 30px; }}
+QAbstractItemView QLineEdit, QAbstractSpinBox QLineEdit {{ min-height: 0; }}
+QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
+    border: 1px solid {MUTED}; background: {FIELD}; width: 12px; height: 12px;
+}}
+QTableView, QListWidget {{ background: {PANEL}; border: none; outline: none; }}
+QListWidget::item {{ min-height: 40px; padding-left: 8px; }}
+QListWidget::item:selected {{ background: {SELECTED}; }}
+QHeaderView {{ background: {PANEL}; }}
+QHeaderView::section {{
+    background: {PANEL}; color: {MUTED}; border: none; border-bottom: 1px solid {LINE};
+    padding: 5px 4px;
+}}
+QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
+QTabBar::tab {{ color: {MUTED}; padding: 10px 16px; border-bottom: 3px solid transparent; }}
+QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {TEXT}; }}
+QProgressBar {{ background: {FIELD}; border: 1px solid {LINE}; text-align: center; }}
+QProgressBar::chunk {{ background: {SELECTED}; }}
+QScrollBar:vertical {{ background: {PANEL}; width: 16px; }}
+QScrollBar:horizontal {{ background: {PANEL}; height: 16px; }}
+QScrollBar::handle {{ background: {LINE}; border-radius: 5px; min-height: 40px; margin: 2px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; width: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 """
 
 
-def verdict_text(verdict: Verdict) -> str:
-    return f"{_SIGNS[verdict]} {verdict.upper()}"
+def dress(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    font = application.font()
+    font.setPixelSize(14)
+    application.setFont(font)
+    application.setPalette(palette(WINDOW, FIELD, PANEL, TEXT, MUTED))
+    application.setStyleSheet(_STYLE_SHEET)
 
 
-def label(role: str, text: str = "", wrap: bool = False) -> QLabel:
-    """A label that never reads its text as HTML, since part ids and class names come from users."""
-    widget = QLabel(text)
-    widget.setObjectName(role)
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setWordWrap(wrap)
-    if wrap:
-        widget.setMinimumWidth(1)  # or one long file name would widen the window
-    return widget
+def palette(window: str, base: str, panel: str, text: str, muted: str) -> QPalette:
+    """Maps and charts paint in these, so that they suit paper too."""
+    colours, role = QPalette(QColor(BUTTON), QColor(window)), QPalette.ColorRole
+    for roles, colour in (
+        ([role.Base], base),
+        ([role.AlternateBase, role.ToolTipBase], panel),
+        ([role.WindowText, role.Text, role.ButtonText, role.ToolTipText], text),
+        ([role.HighlightedText], text),
+        ([role.PlaceholderText], muted),
+        ([role.Highlight], SELECTED),
+    ):
+        for each in roles:
+            colours.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        colours.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
+    return colours

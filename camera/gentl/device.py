@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from camera.exposure import Exposure
 from camera.faults import CameraError, Fault, Reason, SettingError
-from camera.gentl.features import configure
+from camera.gentl.features import configure, settable
 from camera.gentl.producers import Producers
 from camera.gentl.sequence import CameraClock, FrameIds
 from camera.pixels import PixelFormat, RawImage
@@ -87,6 +87,10 @@ class GenicamCamera:
                 if now >= until:
                     return None
                 time.sleep(_POLL_S)
+
+    def features(self) -> list[tuple[str, str, str]]:
+        with _as_camera_error():
+            return settable(self._nodes)
 
     def close(self) -> None:
         with _as_camera_error():

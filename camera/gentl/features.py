@@ -1,5 +1,6 @@
 """Writes settings to a camera's GenICam features, and reads every one of them back."""
 
+import contextlib
 import difflib
 import math
 from collections.abc import Iterator
@@ -55,6 +56,17 @@ def configure(nodes: Any, settings: CameraSettings) -> dict[str, str]:
         _write(nodes, wish)
     reported = {wish.name: _read_back(nodes, wish) for wish in wishes}
     return {name: value for name, value in reported.items() if value is not None}
+
+
+def settable(nodes: Any) -> list[tuple[str, str, str]]:
+    """The name, value and allowed values of each feature that has a value."""
+    found = []
+    for node in nodes.nodes:
+        valued = isinstance(node, _SETTABLE) and not isinstance(node, genapi.ICommand)
+        if valued and node.node.is_feature() and genapi.is_readable(node):
+            with contextlib.suppress(genapi.GenericException):  # some refuse to be read after all
+                found.append((node.node.name, node.to_string(), _allowed(node)))
+    return sorted(found)
 
 
 def _wishes(nodes: Any, settings: CameraSettings) -> list[_Wish]:

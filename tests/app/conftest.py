@@ -2,13 +2,17 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from app.config import DetectorConfig, PlcConfig
+from app.config import Config, DetectorConfig, PlcConfig, StorageConfig
+from app.inspection.bookkeeping import Bookkeeper
+from app.inspection.changeover import Changeover
+from app.inspection.controls import Controls
 from app.inspection.detector_process import DetectorProcess
 from app.inspection.recipes.book import RecipeBook
-from app.inspection.setup import Changeover
 from app.inspection.station import Station
 from app.plc.link import Link
-from app.store.log import Filter, read_log
+from app.store.filter import Filter
+from app.store.frames import FrameKeeper
+from app.store.log import read_log
 from app.store.recorder import Recorder
 from tests.app.scripted import ScriptedSource, load_scripted
 
@@ -28,7 +32,11 @@ def make_station(tmp_path):
             recorder = stack.enter_context(closing(Recorder(tmp_path)))
             changeover = Changeover(book, book.named(recipe), source.layout, detector_for)
             stack.callback(changeover.close)
-            return Station(source, changeover, recorder, plc or Link(PlcConfig()))
+            frames = stack.enter_context(
+                closing(FrameKeeper(recorder.database, StorageConfig(), 0))
+            )
+            books, link = Bookkeeper(recorder, frames), plc or Link(PlcConfig())
+            return Station(source, changeover, books, link, Controls(Config()))
 
         yield make
 

@@ -96,13 +96,15 @@ def test_each_defect_keeps_its_own_crop_and_its_place_in_the_overview():
             assembly.add(frame, Findings(found))
             album.add(frame, found)
     defects = assembly.profile(End(1, 1800)).defects
-    overview = album.overview(defects)
+    overview = album.overview()
     assert len(defects) == 4
-    assert 4000 < overview.image.shape[1] <= 8000
-    for defect, boxed in zip(defects, overview.defects, strict=True):
+    assert 4000 < overview.shape[1] <= 8000
+    px_per_mm = overview.shape[1] / (29 * 60 + 68)
+    for defect in defects:
         crop = cv2.imdecode(np.frombuffer(album.crop(defect), "B"), cv2.IMREAD_GRAYSCALE)
-        x, y = np.reshape(boxed.xyxy, (2, 2)).mean(axis=0).astype(int)
-        assert max(crop[79, 79], overview.image[y, x, 0]) < 90
+        x, y = (int(px_per_mm * np.mean(mm)) for mm in (defect.along_mm, defect.across_mm))
+        y += (defect.face == "side") * int(48 * px_per_mm + 4)
+        assert max(crop[79, 79], overview[y, x, 0]) < 90
 
 
 def test_memory_stays_flat_however_long_the_profile():

@@ -16,7 +16,8 @@ from app.inspection.recipes.book import write_taught
 from app.inspection.wiring import open_station
 from app.plc.registers import Bits, Control
 from app.plc.simulator import Conveyor, PlcSimulator
-from app.store.log import Filter, read_log
+from app.store.filter import Filter
+from app.store.log import read_log
 from camera.faults import Reason
 from tests.app.scripted import cued, load_scripted
 from tests.app.test_recipes import taught_from

@@ -107,7 +107,7 @@ def test_taught_limits_are_kept_beside_the_recipe(tmp_path):
     written = write_taught(file, taught)
     after = read_recipe(file)
     assert (after.taught, after.text) == (taught, before.text)
-    assert (written.name, after.key != before.key) == ("r.1.taught.json", True)
+    assert written.name == "r.1.taught.json"
     written.write_text(written.read_text().replace('"metal": "', '"metal": "AAAA'))
     with pytest.raises(ConfigError, match="teach again"):
         read_recipe(file)

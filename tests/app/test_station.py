@@ -117,7 +117,7 @@ def test_nothing_passes_while_evidence_cannot_be_stored(make_station, logged, tm
     assert (logged()[0]["verdict"], logged()[0]["code"]) == ("uninspected", Reason.STORE)
 
 
-def test_a_source_that_fails_ends_its_profile_and_raises_the_alarm(make_station, logged):
+def test_a_source_that_fails_ends_its_profile(make_station, logged):
     def events():
         yield from profile("a")[:-1]
         raise OSError("cable")
@@ -126,7 +126,6 @@ def test_a_source_that_fails_ends_its_profile_and_raises_the_alarm(make_station,
     with pytest.raises(OSError, match="cable"):
         station.run()
     assert "stopped before the end" in logged()[0]["reason"]
-    assert "cable" in station.state.crash
 
 
 def test_an_endless_source_is_read_only_a_little_ahead(make_station, logged):

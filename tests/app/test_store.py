@@ -19,7 +19,7 @@ from app.inspection.recipes.recipe import Recipe
 from app.inspection.setup import Setup
 from app.plc.link import Backlog, Signal
 from app.store import export
-from app.store.database import open_database
+from app.store.database import Database
 from app.store.recorder import Recorder
 from app.store.tables import Base
 from app.verdict import Grade, Verdict
@@ -93,7 +93,7 @@ def test_a_recipe_gets_a_new_version_when_it_changes_and_its_old_one_when_it_ret
 
 
 def test_migrations_build_the_tables_that_the_code_expects_and_commits_are_durable(tmp_path):
-    with open_database(tmp_path).connect() as connection:
+    with Database(tmp_path).reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
         pragmas = [
             connection.exec_driver_sql(f"PRAGMA {p}").scalar()
@@ -107,7 +107,7 @@ def test_records_cannot_be_edited(filled):
         with pytest.raises(sqlite3.IntegrityError, match="never edited"):
             database.execute("UPDATE verdict SET verdict = 'pass'")
         guarded = database.execute("SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'")
-        assert {table for (table,) in guarded} == set(Base.metadata.tables)
+        assert {table for (table,) in guarded} == set(Base.metadata.tables) - {"digest"}
 
 
 def test_an_interrupted_profile_is_uninspected_before_and_after_a_restart(filled, logged):
@@ -125,13 +125,13 @@ def test_a_newer_database_is_refused(filled):
     with closing(sqlite3.connect(filled / "alusight.db")) as database, database:
         database.execute("UPDATE alembic_version SET version_num = '999'")
     with pytest.raises(StoreError, match="newer Alusight"):
-        open_database(filled)
+        Database(filled)
 
 
 def test_a_damaged_database_is_refused_and_left_alone(tmp_path):
     (tmp_path / "alusight.db").write_text("not SQLite" * 50)
     with pytest.raises(StoreError, match=r"alusight\.db: file is not a database"):
-        open_database(tmp_path)
+        Database(tmp_path)
     assert (tmp_path / "alusight.db").read_text() == "not SQLite" * 50
 
 

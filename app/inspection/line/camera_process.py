@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _OPEN_TIMEOUT_S = 60
 _CLOSE_TIMEOUT_S = 2
+_FEATURES = "features"
 
 
 class CameraProcess:
@@ -49,6 +50,10 @@ class CameraProcess:
         if answer is None or answer.raw is None:
             return answer
         return replace(answer, raw=replace(answer.raw, data=shared[: answer.raw.size].copy()))
+
+    def features(self) -> list[tuple[str, str, str]]:
+        """Each feature's name, value and allowed values. Frames may be lost meanwhile."""
+        return list(self._child.ask(_FEATURES, _OPEN_TIMEOUT_S))
 
     def close(self) -> None:
         """A camera that is not closed stays locked for a while, but closing one can hang."""
@@ -88,7 +93,9 @@ class _Camera:
             return error
         return self._camera.read_back, self._camera.buffer_bytes
 
-    def handle(self, request: tuple[str, float] | None) -> Exposure | None:
+    def handle(self, request: tuple[str, float] | str | None) -> object:
+        if isinstance(request, str):
+            return self._camera.features()
         if request is None:
             self._camera.close()
             return None

@@ -10,8 +10,7 @@ from pydantic import ValidationError
 from app.errors import ConfigError
 from app.inspection.recipes.limits import Taught
 from app.inspection.recipes.recipe import Recipe, RecipeFile
-from app.toml_file import Section, parsed, read_text, validated
-from models.replacing import replacing
+from app.toml_file import Section, parsed, read_text, validated, write_text
 
 
 class _TaughtFile(Section):
@@ -23,8 +22,9 @@ def _taught_file(file: Path) -> Path:
     return file.with_suffix(".taught.json")
 
 
-def read_recipe(file: Path) -> Recipe:
-    text, taught_file = read_text(file), _taught_file(file)
+def read_recipe(file: Path, draft: str | None = None) -> Recipe:
+    """With `draft`, as it would be if that were the file's text."""
+    text, taught_file = read_text(file) if draft is None else draft, _taught_file(file)
     spec = validated(RecipeFile, parsed(text, file), file)
     if not taught_file.exists():
         return Recipe(file.stem, spec, text=text)
@@ -39,8 +39,7 @@ def read_recipe(file: Path) -> Recipe:
 
 
 def write_taught(file: Path, faces: Mapping[str, Taught]) -> Path:
-    with replacing(_taught_file(file)) as draft:
-        draft.write_text(_TaughtFile(faces=dict(faces)).model_dump_json(indent=2), "utf-8")
+    write_text(_taught_file(file), _TaughtFile(faces=dict(faces)).model_dump_json(indent=2))
     return _taught_file(file)
 
 
@@ -65,17 +64,22 @@ class RecipeBook:
     def named(self, name: str | None) -> Recipe:
         return Recipe() if name is None else read_recipe(self.file(name))
 
-    def numbered(self, number: int) -> Recipe:
-        matches, problems = [], []
+    def readable(self, problems: list[str] | None = None) -> list[Recipe]:
+        """What is wrong with the others is added to `problems`."""
+        recipes = []
         for file in self.files():
             try:
-                recipe = read_recipe(file)
+                recipes.append(read_recipe(file))
             except ConfigError as error:
-                problems.append(f"; {error}")
-            else:
-                matches += [recipe] * (recipe.spec.number == number)
+                if problems is not None:
+                    problems.append(str(error))
+        return recipes
+
+    def numbered(self, number: int) -> Recipe:
+        problems: list[str] = []
+        matches = [recipe for recipe in self.readable(problems) if recipe.spec.number == number]
         if len(matches) == 1:
             return matches[0]
         which = " and ".join(str(recipe.name) for recipe in matches)
         cause = f"{which} have the same number" if matches else f"none in {self.folder} has it"
-        raise ConfigError(cause + "".join(problems[:1]))
+        raise ConfigError("; ".join([cause, *problems[:1]]))

@@ -58,6 +58,13 @@ class Rule(Section):
         return self
 
 
+class KnownDefect(Section):
+    class_name: Text = Field(alias="class", min_length=1)
+    face: Text | None = None
+    at_mm: Float | None = Field(default=None, ge=0)
+    within_mm: Float = Field(default=25, gt=0)
+
+
 class RecipeFile(Section):
     format: Literal[1] = 1
     number: Int = Field(default=0, ge=0, le=0xFFFF)
@@ -69,6 +76,7 @@ class RecipeFile(Section):
     faces: dict[str, Face] = Field(default_factory=dict)
     zones: tuple[Zone, ...] = ()
     rules: tuple[Rule, ...] = ()
+    check_bar: tuple[KnownDefect, ...] = ()
 
     @cached_property
     def _rule_index(self) -> dict[tuple[str, str | None], Rule]:
@@ -119,8 +127,14 @@ class Recipe:
 
     @cached_property
     def key(self) -> str:
-        """Differs whenever the recipe does."""
-        return hashlib.sha256(repr((self.name, self.text, self.taught_text)).encode()).hexdigest()
+        """Differs between recipes, and with anything that one of them asks of the cameras."""
+        cameras = {
+            name: given
+            for name, face in self.spec.faces.items()
+            if (given := face.camera.model_dump(exclude_unset=True))
+        }
+        belts = {face: taught.belt for face, taught in self.taught.items() if taught.belt}
+        return hashlib.sha256(repr((self.name, cameras, belts)).encode()).hexdigest()
 
     def face(self, name: str) -> Face:
         return self.spec.faces.get(name) or Face()

@@ -1,0 +1,1 @@
+"""What a quality engineer does, without any window: settings, swaps, regrading, data sets."""
