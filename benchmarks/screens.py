@@ -29,7 +29,7 @@ from app.ui.window import StationWindow
 from models.inference.loading import STARTER_MODEL
 
 _DOCS = Path(__file__).parents[1] / "docs"
-_RECIPE, _PROFILES = "anodised-window-frame", 60
+_RECIPE, _PROFILES = "anodised-window-frame", 64
 
 
 def wait_until(condition: Callable[[], object], patience_s: float = 120) -> None:
@@ -142,7 +142,7 @@ def tour(window: StationWindow, runner: Runner) -> Iterator[tuple[str, QWidget]]
 def drive_the_line(runner: Runner, over: threading.Event) -> None:
     while runner.phase is not Phase.RUNNING and not over.wait(0.1):
         pass
-    conveyor = Conveyor(length_mm=700, gap_mm=200, speed_mm_s=1100)
+    conveyor = Conveyor(length_mm=700, gap_mm=200, speed_mm_s=800)
     with closing(PlcSimulator("127.0.0.1", runner.config.plc.port, conveyor)) as plc:
         for _ in plc.run(range(40_001, 50_000), 30):
             if over.is_set():

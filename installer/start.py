@@ -37,8 +37,8 @@ SYSTEM_LIBRARIES = {
     "libxcb-xfixes.so.0": "libxcb-xfixes0",
 }
 # What the tests run: gcc builds the fault layer over the GenTL producer, and mbpoll is a second
-# opinion on the Modbus server.
-TEST_PROGRAMS = {"gcc": "gcc", "mbpoll": "mbpoll"}
+# opinion on the Modbus server. pdftotext reads the reports.
+TEST_PROGRAMS = {"gcc": "gcc", "mbpoll": "mbpoll", "pdftotext": "poppler-utils"}
 
 
 def say(message: str) -> None:

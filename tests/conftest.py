@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,15 @@ def port():
     """A free one on the loopback interface."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+@pytest.fixture
+def berlin(monkeypatch):
+    """Local time with daylight saving, which in 2027 starts on 28 March and ends on 31 October."""
+    if sys.platform == "win32":
+        pytest.skip("a process cannot choose its own time zone here")
+    monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+    time.tzset()
+    yield
+    monkeypatch.undo()
+    time.tzset()

@@ -32,7 +32,7 @@ class Desk:
     """Its methods may wait for a disk or a model. Those that change anything are audited."""
 
     def __init__(self, runner: Runner) -> None:
-        self.runner, self.database = runner, Database(runner.data_dir)
+        self.runner, self.database = runner, Database(runner.data_dir, check=True)
         self.access = Access(self.database, lambda: 60 * runner.config.window.idle_logout_min)
         runner.controls.job = last_job(self.database)
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import StoreError
 from app.store import digest
+from app.store.copying import check_database, explained
+from app.store.schema import migrate
 
 FILE_NAME = "alusight.db"
+_QUICKLY_CHECKED_BYTES = 200e6
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def as_store_error(doing: str) -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
-        raise StoreError(f"cannot {doing}: {error.orig}") from error
+        raise explained(error.orig, doing) from error
     except OSError as error:
         raise StoreError(f"cannot {doing}: {error.strerror or error}") from error
 
@@ -30,12 +30,18 @@ def as_store_error(doing: str) -> Iterator[None]:
 class Database:
     """Any thread may use it. Every failure is a `StoreError` that says what was being done."""
 
-    def __init__(self, data_dir: Path) -> None:
-        """Creates or migrates the database as needed."""
-        self.data_dir = data_dir
+    def __init__(self, data_dir: Path, check: bool = False) -> None:
+        """Creates or migrates it as needed. `check` looks for damage first, where that is quick."""
+        self.data_dir, file = data_dir, data_dir / FILE_NAME
         with as_store_error(f"use the data folder {data_dir}"):
             data_dir.mkdir(parents=True, exist_ok=True)
-        self._engine = _migrated(data_dir / FILE_NAME)
+        if check and file.exists() and file.stat().st_size < _QUICKLY_CHECKED_BYTES:
+            check_database(file)
+        self._engine = create_engine(URL.create("sqlite", database=str(file)), max_overflow=-1)
+        event.listen(self._engine, "connect", _configure)
+        event.listen(self._engine, "begin", _begin)
+        with as_store_error(f"open {file}"):
+            migrate(self._engine, file)
         with self.reading() as connection:
             undigested = digest.missing(connection)
         for ids in undigested:
@@ -64,21 +70,6 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
-
-
-def _migrated(file: Path) -> Engine:
-    engine = create_engine(URL.create("sqlite", database=str(file)))
-    event.listen(engine, "connect", _configure)
-    event.listen(engine, "begin", _begin)
-    migrations = Config()
-    migrations.set_main_option("script_location", "app.store:migrations")
-    try:
-        with as_store_error(f"open {file}"), engine.begin() as connection:
-            migrations.attributes["connection"] = connection
-            command.upgrade(migrations, "head")
-    except CommandError as error:
-        raise StoreError(f"{file} was written by a newer Alusight; upgrade this one") from error
-    return engine
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

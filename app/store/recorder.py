@@ -55,7 +55,7 @@ class Recorder:
                 raise StoreError(f"another station is using the data folder {data_dir}") from error
         with ExitStack() as on_failure:
             on_failure.callback(self._lock.release)
-            self.database = Database(data_dir)
+            self.database = Database(data_dir, check=True)
             on_failure.callback(self.database.close)
             with self.database.reading() as connection:
                 unfinished = select(DigestRow.profile_id).where(DigestRow.final.is_(None))

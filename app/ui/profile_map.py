@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from app.inspection.defect import Defect
 from app.ui.theme import MARK
 
-_AXIS_PX, _TICK_PX, _GAP_PX = 20, 110, 3
+_AXIS_PX, _TICK_PX, _GAP_PX = 20, 80, 3
 _SMALLEST_PX = 9
 _METAL = "#7f8790"
 _DRAWN = 300

@@ -22,7 +22,7 @@ QLabel#count {{ font-size: 26px; font-weight: 600; }}
 QFrame#panel {{ background: {PANEL}; border-radius: 6px; }}
 QPushButton {{
     background: {BUTTON}; border: 1px solid {LINE}; border-radius: 5px;
-    padding: 0 12px; min-height: 34px;
+    padding: 0 12px; min-height: 30px;
 }}
 QPushButton#large {{ min-height: 46px; font-size: 15px; font-weight: 600; }}
 QPushButton#zoom {{ min-width: 40px; min-height: 40px; padding: 0; font-size: 18px; }}
@@ -36,13 +36,21 @@ QLineEdit {{
 }}
 QLineEdit:focus {{ border-color: {TEXT}; }}
 QLineEdit#large, QComboBox#large {{ min-height: 38px; font-size: 16px; }}
-QComboBox, QDateTimeEdit {{ min-height: 30px; }}
+QComboBox {{
+    background: {BUTTON}; border: 1px solid {LINE}; border-radius: 4px;
+    padding: 0 2px 0 8px; min-height: 30px; combobox-popup: 0;
+}}
+QComboBox:focus {{ border-color: {TEXT}; }}
+QComboBox:disabled {{ background: {PANEL}; color: {MUTED}; }}
+QComboBox::drop-down {{ border: none; width: 22px; }}
+QComboBox QAbstractItemView::item {{ min-height: 38px; padding-left: 4px; }}
+QDateTimeEdit {{ min-height: 30px; }}
 QAbstractItemView QLineEdit, QAbstractSpinBox QLineEdit {{ min-height: 0; }}
 QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
     border: 1px solid {MUTED}; background: {FIELD}; width: 12px; height: 12px;
 }}
 QTableView, QListWidget {{ background: {PANEL}; border: none; outline: none; }}
-QListWidget::item {{ min-height: 40px; padding-left: 8px; }}
+QListWidget::item {{ padding-left: 8px; }}
 QListWidget::item:selected {{ background: {SELECTED}; }}
 QHeaderView {{ background: {PANEL}; }}
 QHeaderView::section {{

@@ -1,11 +1,12 @@
 """Small widgets and layouts that every screen is built of."""
 
+import html
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -55,6 +57,7 @@ class Line(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         room = self.contentsRect()
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        self.setToolTip("" if text == self.text() else f"<p>{html.escape(self.text())}</p>")
         with QPainter(self) as painter:
             painter.drawText(room, self.alignment(), text)
 
@@ -74,7 +77,7 @@ def bind(
     act: Callable[[], object],
     repeat: bool = False,
     anywhere: bool = False,
-) -> None:
+) -> QShortcut:
     """`keys`, separated by spaces, work while the focus is in `scope`, or else `anywhere`."""
     shortcut = QShortcut(scope)
     shortcut.setKeys([QKeySequence(key) for key in keys.split()])
@@ -84,6 +87,7 @@ def bind(
     )
     shortcut.setAutoRepeat(repeat)
     shortcut.activated.connect(lambda: act())
+    return shortcut
 
 
 def entry(hint: str = "", role: str = "", secret: bool = False) -> QLineEdit:
@@ -104,6 +108,7 @@ class Choice(QComboBox):
         self._values: list[Any] = []
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores style sheets
         self.offer(items)
         if on_choice:
             self.activated.connect(lambda _: on_choice())
@@ -125,7 +130,14 @@ class Choice(QComboBox):
         if value in self._values:
             self.setCurrentIndex(self._values.index(value))
 
-    def wheelEvent(self, event: Any) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A style sheet could draw the arrow only from an image file."""
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect().adjusted(0, 0, -8, 0), flags, "▾")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past a recipe must not change it."""
         event.ignore()
 
@@ -143,6 +155,7 @@ class Table(QTableWidget):
         self._stretching = stretching % len(headings)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(32)
+        self.setMinimumHeight(60)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)

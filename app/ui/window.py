@@ -34,9 +34,13 @@ class Screens(QWidget):
         self.login, self.evidence = LoginDialog(shell, self), EvidenceDialog(shell, self)
         self.live, self.review = LivePage(shell), ReviewPage(shell, self.evidence)
         self.pages = QStackedWidget()
+        self.pages.setMinimumHeight(
+            300
+        )  # so that no alarm or message pushes the window off the screen
         self.alarms, self.foot = AlarmBar(shell), Foot(shell)
         self.settings = SettingsDialog(shell, self)
         self.badge, self.summary = label(role="badge"), Line()
+        self.badge.setFixedHeight(32)
         self.tabs = {
             self.live: button(tr("Live"), lambda: self.turn_to(self.live), "F1", "large"),
             self.review: button(tr("Review"), lambda: self.turn_to(self.review), "F2", "large"),

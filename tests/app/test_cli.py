@@ -1,12 +1,17 @@
 """The commands, run as processes with the starter model."""
 
 import signal
+import subprocess
 import sys
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 
+from app.store.case import add_review, read_case
+from app.store.database import Database
+from app.store.marks import Action, Review
 from camera.images import read_image
 from camera.simulation.line import SimulatedLine
 from tests.pictures import metal, save
@@ -140,3 +145,35 @@ def test_real_frames_end_to_end(alusight, real_data):
     verdicts = [record["verdict"] for record in alusight.json("log", "--data-dir", "data")]
     assert (len(verdicts), verdicts.count("uninspected")) == (37, 0)
     assert verdicts.count("reject") >= 0.8 * 37
+
+
+def test_reports_and_data_sets_from_the_command_line(alusight, tmp_path):
+    small = ["--set", "simulation.width_px=640", "--set", "simulation.height_px=480"]
+    alusight("run", "--headless", "--data-dir", "d", "--profiles", 6, *small)
+    simulated = ["--data-dir", "d", "--source", "simulated"]
+
+    def printed(*options):
+        alusight("report", "--out", "r.pdf", *options)
+        return subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"], encoding="utf-8")
+
+    passed = len(alusight.json("log", "--data-dir", "d", "--verdict", "pass"))
+    assert f"Passed {passed}," in printed(*simulated, "--since", "2020-01-01")
+    assert "Passed 0," in printed("--data-dir", "d")
+    assert "SIM-0-2" in printed("--data-dir", "d", "--id", 2, "--language", "zh")
+    assert (
+        "no record" in alusight("report", "--out", "x.pdf", *simulated, "--id", 9, status=2).stderr
+    )
+    assert (
+        "no reviewed frame"
+        in alusight("dataset", "export", "--out", "set", *simulated, status=2).stderr
+    )
+    with closing(Database(tmp_path / "d")) as database:
+        case = read_case(database, alusight.json("log", *simulated, "--verdict", "pass")[0]["id"])
+        add_review(database, case.record["id"], Review(Action.CHECKED, case.frames[0].id))
+    assert (
+        "1 frames, 1 of them clean"
+        in alusight("dataset", "export", "--out", "set", *simulated).stderr
+    )
+    assert (
+        "not an empty" in alusight("dataset", "export", "--out", "set", *simulated, status=2).stderr
+    )

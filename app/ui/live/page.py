@@ -85,8 +85,8 @@ class LivePage(QWidget):
         text = tr("Shift {name}, since {time}").format(name=shift.name, time=f"{shift.since:%H:%M}")
         source = self._runner.started_with.source
         self.shift.setText(text + (DOT + source_text(source)) * (source != "camera"))
-        for title, figure in count_texts(counts).items():
-            self.counts[title].setText(figure)
+        for figure, number in zip(self.counts.values(), count_texts(counts).values(), strict=True):
+            figure.setText(number)
         self.rejects.show_rejects(rejects)
 
     def _show_map(self, state: State) -> None:

@@ -11,13 +11,11 @@ from PySide6.QtWidgets import QWidget
 
 from app.inspection.evidence import shrunk
 from app.store.browsing import Listed
-from app.ui.causes import title
 from app.ui.language import class_label, tr
 from app.ui.picture import as_qimage
 from app.ui.theme import BACKDROP, MUTED, PANEL, TEXT, VERDICT_COLOURS
 from app.ui.words import verdict_text
 from app.verdict import Verdict
-from camera.faults import Reason
 from camera.images import ImageError, read_image
 
 MOST = 10
@@ -37,7 +35,7 @@ class Rejects(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.rejects: Sequence[tuple[Listed, QImage | None]] = ()
-        self.setMinimumHeight(104)
+        self.setMinimumHeight(110)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_rejects(self, rejects: Sequence[tuple[Listed, QImage | None]]) -> None:
@@ -75,7 +73,7 @@ class Rejects(QWidget):
             place = QRectF(0, 0, size.width(), size.height())
             place.moveCenter(QRectF(room).center())
             painter.drawImage(place, image)
-        what = title(Reason(listed.code))
+        what = verdict_text(listed.verdict)[2:]
         if listed.check_bar:
             what = tr("Check bar")
         elif listed.verdict is not Verdict.UNINSPECTED and listed.classes:

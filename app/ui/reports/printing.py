@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QMarginsF, QUrl
-from PySide6.QtGui import QImage, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtGui import QFont, QImage, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
 from app.errors import StoreError
@@ -62,7 +62,9 @@ def _start_qt(language: str) -> None:
 def _print(contents: Contents, file: Path) -> None:
     from jinja2 import Template
 
-    document = QTextDocument()
+    document, font = QTextDocument(), QApplication.font()
+    font.setFeature(QFont.Tag("liga"), 0)  # a part id with a ligature could not be searched for
+    document.setDefaultFont(font)
 
     def link(image: QImage) -> str:
         name = f"image{image.cacheKey()}"

@@ -1,6 +1,7 @@
 """One recorded profile: its verdict and grounds, its map, its marks and its pictures."""
 
 import math
+import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -41,15 +42,22 @@ class CaseView(QWidget):
         self._subject: Subject | None = None
         self._file: Path | None = None
         self.verdict, self.title = label(role="heading"), Line(role="heading")
-        self.reason, self.facts, self.override = Line(), Line(role="caption"), Line(role="warning")
+        self.reason, self.override = label(wrap=True), Line(role="warning")
+        self.facts, self.tags = Line(role="caption"), Line(role="caption")
         self.map, self.picture, self.caption = ProfileMap(30), Picture(), Line(role="caption")
         self.table = Table([tr("Class"), tr("Score"), tr("Size"), tr("Status")], stretching=0)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.side = column((self.table, 1), spacing=6)
-        heading = (row(self.verdict, (self.title, 1)), self.reason, self.facts, self.override)
-        pictured = column((self.picture, 1), self.caption, spacing=2)
-        body = row((pictured, 1), holder(self.side, width_px=410))
-        self.setLayout(column(*heading, self.map, (body, 1), spacing=3))
+        heading = (
+            row(self.verdict, (self.title, 1)),
+            self.reason,
+            self.facts,
+            self.tags,
+            self.override,
+        )
+        pictured = column(self.map, (self.picture, 1), self.caption, spacing=2)
+        body = row((pictured, 1), holder(self.side, width_px=350))
+        self.setLayout(column(*heading, (body, 1), spacing=3))
         self.picture.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self.picture)
         self.table.cellPressed.connect(lambda place, _: self.select(self.marks[place]))
@@ -70,7 +78,7 @@ class CaseView(QWidget):
 
     def clear(self) -> None:
         self.case = self.frame = self._subject = self._file = None
-        for text in (self.title, self.reason, self.facts, self.caption):
+        for text in (self.title, self.reason, self.facts, self.tags, self.caption):
             text.clear()
         self.verdict.hide()
         self.override.hide()
@@ -123,8 +131,10 @@ class CaseView(QWidget):
         self.title.setText(
             DOT.join([*check_bar, record["part_id"], time_text(record["started_at"]), why(case)])
         )
-        self.reason.setText(record["reason"])
-        self.facts.setText(DOT.join(f"{title} {text}" for title, text in facts(case).items()))
+        self.reason.setText(textwrap.shorten(record["reason"], 320, placeholder="…"))
+        told = [f"{title} {text}" for title, text in facts(case).items()]
+        self.facts.setText(DOT.join(told[:2]))
+        self.tags.setText(DOT.join(told[2:]))
         self.override.setText("".join(overrides(case)[-1:]))
         self.override.setVisible(bool(record["overrides"]))
         columns = ("class", "score", "size", "status")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QGridLayout, QWidget
 from shiboken6 import isValid
 
@@ -51,6 +52,7 @@ class Judging(QWidget):
             "Esc": (tr("Cancel"), self._end_box),
         }
         self.buttons = {key: button(text, act, key) for key, (text, act) in acts.items()}
+        self._keys: dict[str, QShortcut] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(4)
@@ -63,7 +65,7 @@ class Judging(QWidget):
         places += [(2, 0, 3), (2, 3, 3)]
         for (key, each), (y, x, span) in zip(self.buttons.items(), places, strict=True):
             grid.addWidget(each, y, x, 1, span)
-            bind(view, "Enter Return" if key == "Enter" else key, each.click)
+            self._keys[key] = bind(view, "Enter Return" if key == "Enter" else key, each.click)
         for key in "PT":
             self.buttons[key].setCheckable(True)
         for place in range(_CLASS_KEYS):
@@ -89,7 +91,7 @@ class Judging(QWidget):
         for key in ("B", "D", "Enter", "Esc"):
             self.buttons[key].setVisible(boxing == (len(key) > 1))
         for key in ("Enter", "Esc"):
-            self.buttons[key].setEnabled(boxing)
+            self._keys[key].setEnabled(boxing)
         self.buttons["P"].setChecked(bool(case and frame and frame.id in case.pinned))
         self.buttons["T"].setChecked(view.with_traces)
         self.classes.setEnabled(bool(mark or boxing))

@@ -13,7 +13,7 @@ from app.ui.language import tr
 from app.ui.review.evidence import EvidenceDialog
 from app.ui.settings.recipe_editor import RecipeEditor
 from app.ui.shell import Shell
-from app.ui.widgets import Table, button, column, label, row
+from app.ui.widgets import Table, button, column, holder, label, row
 from app.ui.words import count_texts, verdict_cell
 
 
@@ -29,14 +29,17 @@ class RegradingTab(QWidget):
         self.editor.bar.addWidget(self.run)
         self.totals = Table(["", *count_texts(Counter())], stretching=0)
         self.totals.setFixedHeight(100)
-        hint = tr("Change the draft above, and see what it would have done. No record is changed.")
+        hint = tr(
+            "Change the recipe, and regrade to see what it would have done. No record changes."
+        )
         self.summary = label(hint, wrap=True)
         self.changes = Table([tr("Part id"), tr("Was"), tr("Would be"), tr("Reason")])
         self.changes.cellDoubleClicked.connect(
             lambda place, _: evidence.show_profile(self._changes[place].id)
         )
-        results = row((column(self.totals, self.summary, None), 2), (self.changes, 3))
-        self.setLayout(column((self.editor, 3), (results, 2)))
+        results = row((column(self.totals, self.summary, None), 2), (self.changes, 3), margin=4)
+        self._results = self.editor.tabs.addTab(holder(results), tr("Result"))
+        self.setLayout(column(self.editor))
         self.setContentsMargins(0, 6, 0, 0)
 
     def refresh(self) -> None:
@@ -63,6 +66,7 @@ class RegradingTab(QWidget):
         if result.unmeasured:
             texts.append(tr("Left out for want of millimetres: {n}.").format(n=result.unmeasured))
         self.summary.setText(" ".join(texts))
+        self.editor.tabs.setCurrentIndex(self._results)
         self._changes = result.changes
         self.changes.show_rows(
             [

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QDialog, QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from app.errors import ConfigError
 from app.inspection.runner import Phase
@@ -57,7 +57,7 @@ class SettingsDialog(QDialog):
         self.index, self._stack = QListWidget(), QStackedWidget()
         self.index.setFixedWidth(130)
         for page, title in self.titles.items():
-            self.index.addItem(title)
+            QListWidgetItem(title, self.index).setSizeHint(QSize(0, 44))
             self._stack.addWidget(page)
         self.index.setCurrentRow(0)
         self.index.currentRowChanged.connect(self._turn)
@@ -115,8 +115,12 @@ class SettingsDialog(QDialog):
         self.hide()
 
     def _turn(self, place: int) -> None:
-        self.message.say("")
         self._stack.setCurrentIndex(place)
+        keys = ", ".join(override.partition("=")[0] for override in self._runner.file.overrides)
+        hidden = bool(keys) and isinstance(self._stack.currentWidget(), ConfigPage)
+        self.message.say(
+            tr("For this run, the command line overrides: {keys}").format(keys=keys) * hidden
+        )
         self.refresh()
 
     def _read(self) -> Values:

@@ -112,7 +112,6 @@ class Rows(QWidget):
         table.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         table.setTabKeyNavigation(True)
         table.setShowGrid(True)
-        table.setMinimumHeight(96)
         header = table.horizontalHeader()
         for place in set(range(len(fields))) - {stretching}:
             header.setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)

@@ -28,7 +28,7 @@ class FormPage(ConfigPage):
     def __init__(self, titles: dict[str, str], hint: str = "", columns: int = 1) -> None:
         super().__init__()
         self.form = Form(fields_of(Config, titles), columns)
-        self.body = row((column(self.form, label(hint, "caption", True), None), 1), spacing=16)
+        self.body = row((column(self.form, label(hint, "caption", True), None), 2), spacing=16)
         self.setLayout(self.body)
 
     def load(self, values: Values) -> None:
@@ -135,7 +135,7 @@ class PlcPage(FormPage):
         self._rows: list[list[str]] = []
         self.registers = Table([tr("Address"), tr("Meaning"), tr("Value")])
         self.registers.verticalHeader().setDefaultSectionSize(24)
-        self.body.addLayout(column(label(tr("Live"), "heading"), self.registers), 1)
+        self.body.addLayout(column(label(tr("Live"), "heading"), self.registers), 3)
         written = [tr("PLC's heartbeat"), tr("Control bits"), tr("Acknowledged result")]
         written += [tr("Requested recipe"), *_halves(tr("Part id")), *_halves(tr("Position, mm"))]
         read = [tr("Map version"), tr("Station's heartbeat"), tr("Status bits"), tr("Fault code")]
@@ -153,7 +153,7 @@ class PlcPage(FormPage):
         rows = []
         for address, value in (station.plc.registers() if station else {}).items():
             bits = [str(bit.name).lower() for bit in flags.get(address, ()) if value & bit]
-            rows.append([str(address), meanings[address], "  ".join([str(value), *bits])])
+            rows.append([str(address), meanings[address], " ".join([str(value), *bits])])
         rows = rows or [["", tr("No link is open"), ""]]
         if len(rows) != len(self._rows):
             self.registers.show_rows(rows)
