@@ -10,7 +10,7 @@ from app.ui.causes import advice, title
 from app.ui.language import class_label, tr
 from app.ui.shell import Shell
 from app.ui.theme import AMBER, PANEL
-from app.ui.widgets import Line, button, column, row
+from app.ui.widgets import Line, button, column, restyle, row
 from app.ui.words import DOT
 
 
@@ -52,8 +52,7 @@ class AlarmBar(QFrame):
         self.acknowledge.setEnabled(not alarm.acknowledged)
         colour = PANEL if alarm.acknowledged else AMBER
         style = f"#alarm {{ background: {colour}; border: 2px solid {AMBER}; border-radius: 6px; }}"
-        if style != self.styleSheet():
-            self.setStyleSheet(style)
+        restyle(self, style)
 
     def _next(self) -> None:
         self._place = (self._place + 1) % len(self._alarms)

@@ -3,10 +3,12 @@
 import html
 import itertools
 import time
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.config import MAX_CAMERAS
@@ -19,7 +21,8 @@ _CLASSES_SHOWN = 8
 _BAR = "#8a939d"
 _FACE_COLOURS = ("#8a939d", "#4f9bd9", "#b189d6", "#3fb0a8")
 _FACE_LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
-_TIMES_NAMED = 4
+_TIMES_NAMED = 3
+_BETWEEN_MS = 25
 
 
 class Charts(QWidget):
@@ -28,6 +31,7 @@ class Charts(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._ink, dashed = self.palette().text().color(), Qt.PenStyle.DashLine
+        self.undrawn: list[Callable[[], None]] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self.pareto = self._plot(tr("Defects by class, and their running total"), "%")
@@ -49,10 +53,19 @@ class Charts(QWidget):
         self._curves = {plot: self._face_curves(plot) for plot in (self.along, self.across)}
 
     def show_figures(self, figures: Figures) -> None:
-        self._show_classes(figures.classes)
-        self._show_control(figures.control)
-        self._show_positions(self.along, figures.along)
-        self._show_positions(self.across, figures.across)
+        """One chart after another, so that the window answers between them."""
+        self.undrawn = [
+            partial(self._show_classes, figures.classes),
+            partial(self._show_control, figures.control),
+            partial(self._show_positions, self.along, figures.along),
+            partial(self._show_positions, self.across, figures.across),
+        ]
+        self._draw_next()
+
+    def _draw_next(self) -> None:
+        if self.undrawn:
+            self.undrawn.pop(0)()
+            QTimer.singleShot(_BETWEEN_MS, self, self._draw_next)
 
     def _plot(self, title: str, unit: str | None) -> pg.PlotItem:
         widget = pg.PlotWidget(background=self.palette().alternateBase().color(), enableMenu=False)

@@ -12,7 +12,7 @@ from app.inspection.state import State
 from app.ui.language import tr
 from app.ui.shell import Shell
 from app.ui.theme import BRIGHT_AMBER
-from app.ui.widgets import Line, button, column, holder, label, row
+from app.ui.widgets import Line, button, column, holder, label, restyle, row
 from app.ui.words import DOT, source_text
 from camera.faults import Reason
 
@@ -31,7 +31,7 @@ class Message(QLabel):
 
     def say(self, text: str, problem: bool = False) -> None:
         self.setText("▲ " * problem + textwrap.shorten(text, 500, placeholder="…"))
-        self.setStyleSheet(f"color: {BRIGHT_AMBER};" * problem)
+        restyle(self, f"color: {BRIGHT_AMBER};" * problem)
         self.setVisible(bool(text))
         if text:
             self._timer.start(_PROBLEM_MS if problem else _MESSAGE_MS)
@@ -63,9 +63,7 @@ class Foot(QWidget):
         readings = self._readings(state) if state else [(None, tr("stopped"))] * len(names)
         for line, name, (well, text) in zip(self.health.values(), names, readings, strict=True):
             line.setText({True: "✔", False: "▲", None: "○"}[well] + f" {name}{DOT}{text}")
-            style = f"color: {BRIGHT_AMBER}; font-weight: 600;" * (well is False)
-            if style != line.styleSheet():
-                line.setStyleSheet(style)
+            restyle(line, f"color: {BRIGHT_AMBER}; font-weight: 600;" * (well is False))
 
     def _readings(self, state: State) -> Iterator[tuple[bool | None, str]]:
         reasons, runner = {fault.reason for fault in state.faults}, self._shell.runner

@@ -46,7 +46,7 @@ class Picture(QWidget):
     clicked = Signal(QPointF)
 
     def __init__(self, smooth: bool = True) -> None:
-        """Without `smooth` it shrinks an image ten times as fast, and a little coarsely."""
+        """Without `smooth` it shrinks an image faster, and a little coarsely."""
         super().__init__()
         self.image: Image | None = None
         self.boxes: Sequence[Box] = ()
@@ -181,11 +181,10 @@ class Picture(QWidget):
         size = (place.size() * self.devicePixelRatio()).expandedTo(QSize(1, 1))
         key = (x0, y0, x1, y1, size)
         if self._rendered is None or self._rendered[0] != key:
-            averaged = self._smooth and size.width() < x1 - x0 and self._pressed is None
-            method = cv2.INTER_AREA if averaged else cv2.INTER_LINEAR
-            wh = size.width(), size.height()
-            pixels = cv2.resize(image[y0:y1, x0:x1], wh, interpolation=method)
-            self._rendered = key, as_qimage(pixels)
+            pixels: cv2.typing.MatLike = image[y0:y1, x0:x1]
+            while self._smooth and pixels.shape[1] > 2 * size.width() and len(pixels) > 1:
+                pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5)  # so that no speck is skipped
+            self._rendered = key, as_qimage(cv2.resize(pixels, (size.width(), size.height())))
         painter.drawImage(place, self._rendered[1])
 
     def _paint_box(self, painter: QPainter, transform: QTransform, box: Box, named: bool) -> None:

@@ -1,6 +1,7 @@
 """Runs a station behind its window."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
@@ -13,6 +14,9 @@ from app.ui.shell import Shell
 from app.ui.theme import dress
 from app.ui.window import StationWindow
 
+_TURN_S = 0.0005
+"""A repaint asks for Python's lock dozens of times, and by default waits 5 ms for each."""
+
 
 @contextmanager
 def open_window(
@@ -22,10 +26,12 @@ def open_window(
     application = QApplication.instance() or QApplication(["alusight"])
     assert isinstance(application, QApplication)
     dress(application)
+    sys.setswitchinterval(_TURN_S)
     wishes = runner.config.window
     with closing(Shell(Desk(runner), use_language(wishes.language))) as shell:
         window = StationWindow(shell, should_close)
         window.showFullScreen() if wishes.full_screen else window.show()
+        window.screens.rehearse()
         runner.start()
         yield window
 

@@ -47,12 +47,27 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class Line(QLabel):
-    """One line of text that may be of any length. It takes the room that it is given."""
+    """One line of text that may be of any length. It takes the room that it is given.
+
+    It keeps its text from Qt, which would lay out the whole window again at every change.
+    """
 
     def __init__(self, text: str = "", role: str = "") -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        super().__init__(" ", textFormat=Qt.TextFormat.PlainText)
+        self._text = text
         self.setObjectName(role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.update()
+
+    def clear(self) -> None:
+        self.setText("")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         room = self.contentsRect()
@@ -186,6 +201,12 @@ class Table(QTableWidget):
         """Without a signal. -1 selects nothing."""
         with QSignalBlocker(self):
             self.setCurrentCell(place, 0)
+
+
+def restyle(widget: QWidget, style: str) -> None:
+    """Setting even the same style again lays the window out anew."""
+    if style != widget.styleSheet():
+        widget.setStyleSheet(style)
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:

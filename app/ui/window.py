@@ -72,6 +72,12 @@ class Screens(QWidget):
         bind(self, "F11", full_screen.click, anywhere=True)
         bind(self, "Ctrl+L", self.engineer.click, anywhere=True)
 
+    def rehearse(self) -> None:
+        """Paints the larger pages unseen, before the station starts. The first time is slow."""
+        self.review.statistics.resize(self.size())
+        for page in (self.review, self.review.statistics, self.settings, self.evidence):
+            page.grab()
+
     def turn_to(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
         for own, tab in self.tabs.items():

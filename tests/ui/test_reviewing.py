@@ -112,6 +112,7 @@ def test_filtering_overriding_charts_exports_and_reports(launch, tmp_path):
     user.pick(review.filters.period, "This shift")
     review.tabs.setCurrentWidget(review.statistics)
     user.sees(lambda: "Yield 60%" in review.statistics.summary.text())
+    user.sees(lambda: not review.statistics.charts.undrawn)
     assert list(review.statistics.charts.rates.yData) == [25]
     for kind, export in review.exports.items():
         user.click(export)

@@ -79,6 +79,8 @@ def of_selection(database: Database, wanted: Filter) -> Contents:
     wanted = replace(wanted, source=wanted.source or "camera")
     figures, charts = read_figures(database, wanted), Charts()
     charts.show_figures(figures)
+    while charts.undrawn:
+        charts.undrawn.pop(0)()
     chosen = {
         tr("From"): wanted.since and time_text(wanted.since),
         tr("Until"): wanted.until and time_text(wanted.until),

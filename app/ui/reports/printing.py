@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMarginsF, QUrl
+from PySide6.QtCore import QMarginsF, QUrl, qInstallMessageHandler
 from PySide6.QtGui import QFont, QImage, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication
 
@@ -53,6 +53,7 @@ def _start_qt(language: str) -> None:
     forget_opencvs_qt()
     if sys.platform == "linux":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        qInstallMessageHandler(lambda *_: None)  # it warns of all that it lacks for real windows
     if QApplication.instance() is None:
         QApplication(["alusight"])
     QApplication.setPalette(palette("white", "white", "#f1f2f4", "black", "#555b62"))

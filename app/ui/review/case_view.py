@@ -18,7 +18,7 @@ from app.ui.profile_map import Plan, ProfileMap
 from app.ui.review.facts import facts, is_serious, mark_texts, overrides, plan_of, why
 from app.ui.shell import Shell
 from app.ui.theme import LINE, MARK, VERDICT_COLOURS
-from app.ui.widgets import Line, Table, column, holder, label, row
+from app.ui.widgets import Line, Table, column, holder, label, restyle, row
 from app.ui.words import DOT, time_text, verdict_text
 from app.verdict import Verdict
 from camera.images import Image, ImageError, read_image
@@ -125,7 +125,7 @@ class CaseView(QWidget):
         record, marks, mark, frame = case.record, self.marks, self.mark, self.frame
         verdict = Verdict(record["final_verdict"])
         self.verdict.setText(verdict_text(verdict))
-        self.verdict.setStyleSheet(f"background: {VERDICT_COLOURS[verdict]}; padding: 3px 10px;")
+        restyle(self.verdict, f"background: {VERDICT_COLOURS[verdict]}; padding: 3px 10px;")
         self.verdict.show()
         check_bar = [tr("Check bar")] * record["check_bar"]
         self.title.setText(
