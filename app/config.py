@@ -75,6 +75,8 @@ class StorageConfig(Section):
     )
     log_floor: Float = Field(default=0.1, ge=0.01, lt=1)
     min_free_mb: Int = Field(default=100, ge=0)
+    keep_days: Float = Field(default=365.0, gt=0, le=36_500)
+    pictures_gb: Float = Field(default=20.0, gt=0)
     frames_gb: Float = Field(default=10.0, ge=0)
     recent_frames: Int = Field(default=1000, ge=0)
     pass_sample: Int = Field(default=100, ge=1)

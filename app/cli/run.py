@@ -13,6 +13,7 @@ from app.cli.options import ConfigFile, DataDir, Overrides, Replay, with_paths
 from app.cli.output import say, say_faults
 from app.errors import StoreError
 from app.verdict import Verdict
+from app.watchdog import feeding_watchdog
 
 if TYPE_CHECKING:
     from app import config_file as settings
@@ -66,7 +67,8 @@ def _headless(
         say(f"Source: {setup.layout.kind}. Model: {info.model}. Device: {info.device}.")
         say(f"Recipe: {setup.recipe.name or 'none'}. PLC: {station.state.plc}.")
         say(f"Recording to {config.storage.data_dir}")
-        station.run(profiles, frame_rate, _print_result, say_faults)
+        with feeding_watchdog(lambda: station.beats):
+            station.run(profiles, frame_rate, _print_result, say_faults)
     return station.state.counts, station.state.unrecorded
 
 
@@ -80,7 +82,20 @@ def _watched(
     runner, interrupted = Runner(file, commissioning, profiles), threading.Event()
     _on_interrupt(interrupted.set)
     say(f"Recording to {runner.data_dir}")
-    watch(runner, lambda: interrupted.is_set() or bool(profiles and runner.phase is Phase.STOPPED))
+    ticks = 0
+
+    def should_close() -> bool:
+        """The window asks this on its timer. It counts for the watchdog while no station runs."""
+        nonlocal ticks
+        ticks += 1
+        return interrupted.is_set() or bool(profiles and runner.phase is Phase.STOPPED)
+
+    def progress() -> object:
+        working = runner.phase in (Phase.RUNNING, Phase.STOPPING)
+        return station.beats if working and (station := runner.station) else -ticks
+
+    with feeding_watchdog(progress):
+        watch(runner, should_close)
     if runner.error:
         raise runner.error
     return runner.counts, runner.unrecorded

@@ -1,5 +1,6 @@
 """What needs the operator. An alarm stays until it is both acknowledged and over."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -122,6 +123,8 @@ class Alarms:
 
     def _raise(self, alarm: Alarm) -> None:
         self._alarms[alarm.cause] = alarm
+        if isinstance(alarm.cause, Trouble) or not alarm.standing:
+            logging.getLogger(__name__).info("Alarm: %s", alarm.text)
         self.on_new(alarm)
 
     def _publish(self) -> None:

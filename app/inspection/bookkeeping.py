@@ -11,7 +11,7 @@ from app.inspection.defect import Defect
 from app.inspection.grading import Judgement
 from app.inspection.open_profile import OpenProfile
 from app.plc.link import Signal
-from app.store.frames import FrameKeeper
+from app.store.keeper import Keeper
 from app.store.recorder import Recorder
 from app.verdict import Grade
 from camera.faults import Fault, Reason
@@ -24,7 +24,7 @@ _SIGNALS_KEPT = 10_000
 
 
 class Bookkeeper:
-    def __init__(self, recorder: Recorder, frames: FrameKeeper) -> None:
+    def __init__(self, recorder: Recorder, frames: Keeper) -> None:
         self._recorder, self.frames = recorder, frames
         self.free_mb: float | None = None
         self._unwritten: deque[Signal] = deque(maxlen=_SIGNALS_KEPT)

@@ -1,5 +1,6 @@
 """The inspection loop. It runs the same with or without a window."""
 
+import logging
 import threading
 import time
 from collections import Counter
@@ -24,6 +25,8 @@ _STOPPED = Fault(Reason.CUT_SHORT, "inspection stopped before the end of the pro
 _CHANGED = Fault(Reason.RECIPE, "the recipe was changing")
 _STARTING = Status({}, (Fault(Reason.CAMERA, "the cameras are starting"),))
 
+_log = logging.getLogger(__name__)
+
 
 class Station:
     """`run` inspects in the calling thread; any other thread may read `state` and call `stop`."""
@@ -39,6 +42,7 @@ class Station:
         self._source, self._books = source, books
         self.changeover, self.plc, self.controls = changeover, plc, controls
         self._settled = False
+        self.beats = 0
         self._layout = source.layout
         self._status = _STARTING if self._layout.live else Status({})
         self._open: dict[int, OpenProfile] = {}
@@ -62,6 +66,8 @@ class Station:
         `frame_rate` paces a source that can wait.
         """
         self._on_faults = on_faults
+        _log.info("Started on %s. PLC: %s.", self.state.setup.detector.device, self.state.plc)
+        self._write_journal()
         try:
             with closing(prefetch(self._source.events(), _EVENTS_AHEAD)) as events:
                 try:
@@ -132,7 +138,7 @@ class Station:
 
     def _beat(self, online: bool = True) -> None:
         """Only this loop advances the heartbeat, so a hung station stops beating."""
-        changeover = self.changeover
+        changeover, self.beats = self.changeover, self.beats + 1
         causes = (
             *self._status.faults,
             changeover.detector_fault(),
@@ -161,6 +167,12 @@ class Station:
             self.controls.alarms.watch(faults, setup.detector.notices, books.free_mb, self._settled)
         if (faults, setup) != (before.faults, before.setup):
             self._on_faults(faults)
+            self._write_journal()
+
+    def _write_journal(self) -> None:
+        setup, faults = self.state.setup, "; ".join(fault.text for fault in self.state.faults)
+        using = f"{setup.layout.kind}, recipe {setup.recipe.name}, {setup.detector.model}"
+        _log.info("%s (%s)", f"Not ready: {faults}" if faults else "Ready", using)
 
     def _begin(self, begin: Begin) -> None:
         changeover, plc = self.changeover, self.plc

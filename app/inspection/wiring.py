@@ -13,9 +13,10 @@ from app.inspection.detector_process import DetectorProcess, Loader
 from app.inspection.recipes.book import RecipeBook
 from app.inspection.station import Station
 from app.inspection.supply import Supply
+from app.journal import keeping_journal
 from app.plc.handshake import Handshake, Wiring
 from app.plc.link import Backlog, Link
-from app.store.frames import FrameKeeper
+from app.store.keeper import Keeper
 from app.store.recorder import Recorder
 from models import load_detector
 
@@ -40,8 +41,9 @@ def open_station(
     recipe, supply = book.named(config.recipe.name), Supply(config)
     with ExitStack() as stack:
         recorder = stack.enter_context(closing(Recorder(storage.data_dir, storage.min_free_mb)))
+        stack.enter_context(keeping_journal(storage.data_dir))
         reserve_mb = _FRAMES_RESERVE * max(config.alarms.low_disk_mb, storage.min_free_mb)
-        frames = stack.enter_context(closing(FrameKeeper(recorder.database, storage, reserve_mb)))
+        frames = stack.enter_context(closing(Keeper(recorder.database, storage, reserve_mb)))
         detector_for = partial(detector_process, config, load)
         changeover = Changeover(
             book, recipe, supply.source.layout, detector_for, supply.use, config.detector.model

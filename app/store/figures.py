@@ -105,13 +105,13 @@ def read_figures(database: Database, wanted: Filter) -> Figures:
 
 
 def _control(at_s: NDArray[np.int64], rejected: NDArray[np.bool_]) -> Control:
+    """In the order of the records, which no step of the clock disturbs."""
     if not len(at_s):
         return Control(at_s, at_s, np.zeros(0), 0)
-    order = np.argsort(at_s, kind="stable")
-    groups = min(max(len(order) // _SMALLEST_GROUP, 1), _POINTS)
-    edges = np.linspace(0, len(order), groups + 1).astype(np.int64)
-    rejects, sizes = np.add.reduceat(rejected[order], edges[:-1], dtype=int), np.diff(edges)
-    return Control(at_s[order[edges[1:] - 1]], sizes, rejects / sizes, float(rejected.mean()))
+    groups = min(max(len(at_s) // _SMALLEST_GROUP, 1), _POINTS)
+    edges = np.linspace(0, len(at_s), groups + 1).astype(np.int64)
+    rejects, sizes = np.add.reduceat(rejected, edges[:-1], dtype=int), np.diff(edges)
+    return Control(at_s[edges[1:] - 1], sizes, rejects / sizes, float(rejected.mean()))
 
 
 def _histogram(

@@ -158,6 +158,7 @@ class Recorder:
                         "profile_id": profile_id,
                         "detection_id": shown[number],
                         "path": file.relative_to(self._data_dir).as_posix(),
+                        "size": file.stat().st_size,
                     }
                     for number, file in files.items()
                 ]

@@ -104,7 +104,7 @@ class DetectionRow(Base):
 
 
 class ImageRow(Base):
-    """Written after its file. It shows a defect, or else the whole profile."""
+    """Written after its file, and deleted before it. It shows a defect or the whole profile."""
 
     __tablename__ = "image"
 
@@ -113,6 +113,7 @@ class ImageRow(Base):
     detection_id: Mapped[int | None] = mapped_column(ForeignKey("detection.id"))
     path: Mapped[str]
     """Below the data folder."""
+    size: Mapped[int | None]
 
 
 class SignalRow(Base):

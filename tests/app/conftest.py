@@ -11,7 +11,7 @@ from app.inspection.recipes.book import RecipeBook
 from app.inspection.station import Station
 from app.plc.link import Link
 from app.store.filter import Filter
-from app.store.frames import FrameKeeper
+from app.store.keeper import Keeper
 from app.store.log import read_log
 from app.store.recorder import Recorder
 from tests.app.scripted import ScriptedSource, load_scripted
@@ -32,9 +32,7 @@ def make_station(tmp_path):
             recorder = stack.enter_context(closing(Recorder(tmp_path)))
             changeover = Changeover(book, book.named(recipe), source.layout, detector_for)
             stack.callback(changeover.close)
-            frames = stack.enter_context(
-                closing(FrameKeeper(recorder.database, StorageConfig(), 0))
-            )
+            frames = stack.enter_context(closing(Keeper(recorder.database, StorageConfig(), 0)))
             books, link = Bookkeeper(recorder, frames), plc or Link(PlcConfig())
             return Station(source, changeover, books, link, Controls(Config()))
 

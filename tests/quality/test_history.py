@@ -22,7 +22,7 @@ from app.store.case import add_override, add_review, read_case
 from app.store.database import Database
 from app.store.figures import read_figures
 from app.store.filter import Filter
-from app.store.frames import FrameKeeper
+from app.store.keeper import Keeper
 from app.store.log import read_log
 from app.store.marks import Action, Review
 from app.store.recorder import Recorder
@@ -179,7 +179,7 @@ def test_frames_stay_for_the_window_rejects_a_sample_and_reviews(tmp_path, room,
     with closing(Recorder(tmp_path)) as recorder:
         keys = [recorder.begin("", SETUP, {}, None, False) for _ in range(100)]
         add_review(recorder.database, 3, Review(Action.CHECKED))
-        with closing(FrameKeeper(recorder.database, config, 0)) as frames:
+        with closing(Keeper(recorder.database, config, 0)) as frames:
             for key in keys:
                 verdict = Verdict.PASS if key % 10 else Verdict.REJECT
                 recorder.finish(key, Grade(verdict, "why"), Profile())

@@ -62,6 +62,8 @@ def storage_page() -> FormPage:
     titles = {
         "storage.data_dir": tr("Data folder"),
         "recipe.folder": tr("Recipe folder"),
+        "storage.keep_days": tr("Keep evidence for, days"),
+        "storage.pictures_gb": tr("Room for overviews and crops, GB"),
         "storage.frames_gb": tr("Room for full frames, GB"),
         "storage.recent_frames": tr("Newest frames that are all kept"),
         "storage.pass_sample": tr("Of older passes, keep one in"),

@@ -344,6 +344,8 @@
 <message><source>With cameras, the first two must be set.</source><translation>使用相机时必须设置前两项。</translation></message>
 <message><source>Data folder</source><translation>数据文件夹</translation></message>
 <message><source>Recipe folder</source><translation>配方文件夹</translation></message>
+<message><source>Keep evidence for, days</source><translation>证据保留天数</translation></message>
+<message><source>Room for overviews and crops, GB</source><translation>全貌图和缺陷截图存储空间（GB）</translation></message>
 <message><source>Room for full frames, GB</source><translation>完整帧存储空间（GB）</translation></message>
 <message><source>Newest frames that are all kept</source><translation>全部保留的最新帧数</translation></message>
 <message><source>Of older passes, keep one in</source><translation>较早的合格品每多少根保留一根</translation></message>

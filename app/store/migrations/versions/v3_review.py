@@ -26,6 +26,7 @@ def _profile_id(**keys: Any) -> sa.Column[int]:
 def upgrade() -> None:
     for column in (*_optional(sa.String, *_TAGS), *_optional(sa.Boolean, "check_bar")):
         op.add_column("profile", column)
+    op.add_column("image", sa.Column("size", sa.Integer))
     records: dict[str, list[sa.Column[Any]]] = {
         "frame": [
             _profile_id(index=True),
