@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Sequence
+from importlib.metadata import files
 from pathlib import Path
 from typing import Any
 
-from app.config import Config, config_from, default_file
+from app.config import DEFAULT_FILE, Config, config_from, default_file
 from app.toml_editing import Values, changed, rewritten
 from app.toml_file import parsed, read_text, write_text
 
@@ -38,7 +39,21 @@ class ConfigFile:
             return config
 
     def _text(self) -> str:
-        return "" if self._may_be_absent and not self.path.exists() else read_text(self.path)
+        return (
+            _shipped() if self._may_be_absent and not self.path.exists() else read_text(self.path)
+        )
+
+
+def provide_default() -> Path:
+    """Gives an installation's user a commented file of their own, unless they have one."""
+    if not (file := default_file()).exists():
+        write_text(file, _shipped())
+    return file
+
+
+def _shipped() -> str:
+    installed = (file for file in files("alusight") or () if file.name == DEFAULT_FILE.name)
+    return next((file.read_text("utf-8") for file in installed), "")
 
 
 def differences(before: Values, after: Values) -> dict[str, tuple[Any, Any]]:

@@ -17,6 +17,10 @@ class StoreError(AppError):
     """The database or the evidence folder cannot be used."""
 
 
+class FolderInUseError(StoreError):
+    """Another station owns the data folder."""
+
+
 class PlcError(AppError):
     """The Modbus port cannot be opened, or the other side does not answer."""
 

@@ -15,7 +15,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 OLDEST_PYTHON = (3, 11)
 WINDOWS_CUDA_INDEX = "https://download.pytorch.org/whl/cu130"
 
@@ -39,6 +38,19 @@ SYSTEM_LIBRARIES = {
 # What the tests run: gcc builds the fault layer over the GenTL producer, and mbpoll is a second
 # opinion on the Modbus server. pdftotext reads the reports.
 TEST_PROGRAMS = {"gcc": "gcc", "mbpoll": "mbpoll", "pdftotext": "poppler-utils"}
+
+
+def python_in(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+PYTHON = python_in(VENV)
+
+
+def extra_index() -> list[str]:
+    """On Windows, PyTorch's default build has no CUDA."""
+    has_card = sys.platform == "win32" and shutil.which("nvidia-smi")
+    return ["--extra-index-url", WINDOWS_CUDA_INDEX] if has_card else []
 
 
 def say(message: str) -> None:
@@ -90,11 +102,16 @@ def provide_environment() -> None:
         sys.exit(
             "Python cannot make a virtual environment. On Debian or Ubuntu, install python3-venv."
         )
-    pip = ["-m", "pip", "install", "-c", "installer/constraints.txt", "-e", ".[dev]"]
-    if sys.platform == "win32" and shutil.which(
-        "nvidia-smi"
-    ):  # the default build has no CUDA there
-        pip += ["--extra-index-url", WINDOWS_CUDA_INDEX]
+    pip = [
+        "-m",
+        "pip",
+        "install",
+        "-c",
+        "installer/constraints.txt",
+        "-e",
+        ".[dev]",
+        *extra_index(),
+    ]
     if subprocess.run([PYTHON, *pip], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("Set-up failed; pip's message is above. Run this command again to carry on.")
     stamp.write_text(wanted)

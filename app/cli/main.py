@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
+from app.cli.backup import backup, restore
 from app.cli.cameras import cameras
 from app.cli.dataset import dataset
+from app.cli.doctor import doctor
 from app.cli.evaluate import evaluate
 from app.cli.inspect import inspect
 from app.cli.log import log
@@ -22,7 +24,10 @@ from app.cli.train import train
 from app.errors import EXPECTED
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run, inspect, log, report, cameras, simulate_plc, train, evaluate):
+for command in (
+    *(run, inspect, log, report, train, evaluate),
+    *(cameras, simulate_plc, doctor, backup, restore),
+):
     cli.command()(command)
 for name, group in {"recipe": recipe, "dataset": dataset, "model": model}.items():
     cli.add_typer(group, name=name)

@@ -56,7 +56,8 @@ class RegisterServer:
         )
         self._thread.start()
         if not listening.result():
-            raise PlcError(f"cannot listen on {config.host}:{config.port}: {_cause(config)}")
+            cause = why_not_listening(config) or "the port was in use"
+            raise PlcError(f"cannot listen on {config.host}:{config.port}: {cause}")
 
     def close(self) -> None:
         self._closing.set()
@@ -99,12 +100,15 @@ class RegisterServer:
         return None
 
 
-def _cause(config: PlcConfig) -> str:
+def why_not_listening(config: PlcConfig) -> str | None:
     """pymodbus says only that it failed."""
     try:
-        socket.create_server((config.host, config.port)).close()
+        socket.create_server(
+            (config.host, config.port),
+            family=socket.AF_INET6 if ":" in config.host else socket.AF_INET,
+        ).close()
     except PermissionError:
         return "this port needs privileges; choose a plc.port above 1023, or grant them"
     except OSError as error:
         return (error.strerror or str(error)).partition(" (while")[0]
-    return "the port was in use"
+    return None

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 from app.errors import StoreError
 from app.store import digest
 from app.store.copying import check_database, explained
-from app.store.schema import migrate
+from app.store.schema import migrate, version_of
 
 FILE_NAME = "alusight.db"
 _QUICKLY_CHECKED_BYTES = 200e6
@@ -37,11 +37,12 @@ class Database:
             data_dir.mkdir(parents=True, exist_ok=True)
         if check and file.exists() and file.stat().st_size < _QUICKLY_CHECKED_BYTES:
             check_database(file)
+        version = version_of(file)
         self._engine = create_engine(URL.create("sqlite", database=str(file)), max_overflow=-1)
         event.listen(self._engine, "connect", _configure)
         event.listen(self._engine, "begin", _begin)
         with as_store_error(f"open {file}"):
-            migrate(self._engine, file)
+            migrate(self._engine, file, version)
         with self.reading() as connection:
             undigested = digest.missing(connection)
         for ids in undigested:

@@ -3,12 +3,11 @@
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, func, insert, select
 
 from app.errors import StoreError
@@ -22,6 +21,7 @@ from app.store import digest
 from app.store.backlog import read_backlog
 from app.store.database import Database, as_store_error
 from app.store.marks import place_columns
+from app.store.owning import owning
 from app.store.tables import (
     DetectionRow,
     DigestRow,
@@ -46,23 +46,15 @@ class Recorder:
 
     def __init__(self, data_dir: Path, min_free_mb: int = 0) -> None:
         self._data_dir, self._min_free_mb = data_dir, min_free_mb
-        self._lock = FileLock(data_dir / "station.lock", blocking=False, thread_local=False)
-        with as_store_error(f"use the data folder {data_dir}"):
-            data_dir.mkdir(parents=True, exist_ok=True)
-            try:
-                self._lock.acquire()
-            except Timeout as error:
-                raise StoreError(f"another station is using the data folder {data_dir}") from error
-        with ExitStack() as on_failure:
-            on_failure.callback(self._lock.release)
-            self.database = Database(data_dir, check=True)
-            on_failure.callback(self.database.close)
+        with ExitStack() as stack:
+            stack.enter_context(owning(data_dir))
+            self.database = stack.enter_context(closing(Database(data_dir, check=True)))
             with self.database.reading() as connection:
                 unfinished = select(DigestRow.profile_id).where(DigestRow.final.is_(None))
                 interrupted = connection.scalars(unfinished).all()
             for profile_id in interrupted:
                 self.finish(profile_id, _INTERRUPTED, Profile())
-            on_failure.pop_all()
+            self._held = stack.pop_all()
 
     def backlog(self, limit: int) -> Backlog:
         with self.database.reading() as connection:
@@ -171,8 +163,7 @@ class Recorder:
             connection.execute(insert(SignalRow), [vars(signal) for signal in signals])
 
     def close(self) -> None:
-        self.database.close()
-        self._lock.release()
+        self._held.close()
 
     def _evidence_folder(self) -> Path:
         folder = self._data_dir / "evidence" / f"{datetime.now(UTC):%Y-%m-%d}"

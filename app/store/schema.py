@@ -4,19 +4,17 @@ import threading
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine
 
 from app.errors import StoreError
-from app.store.copying import copy_database
+from app.store.copying import copy_database, reading
 
 VERSIONS = ("1", "2", "3")
 _ALEMBIC = threading.Lock()
 """It keeps its state in module globals."""
 
 
-def migrate(engine: Engine, file: Path) -> None:
-    with engine.begin() as connection:
-        version = _version(connection, file)
+def migrate(engine: Engine, file: Path, version: str | None) -> None:
     if version == VERSIONS[-1]:
         return
     from alembic import command
@@ -32,17 +30,20 @@ def migrate(engine: Engine, file: Path) -> None:
         command.upgrade(migrations, "head")
 
 
-def _version(connection: Connection, file: Path) -> str | None:
-    """None for a new file."""
-    tables = connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
-    if not tables:
+def version_of(file: Path) -> str | None:
+    """None for a new file. It only reads, so a file that is refused stays as it was."""
+    if not file.exists():
         return None
-    if "alembic_version" not in tables:
-        raise StoreError(f"{file} is not Alusight's database; choose another data folder")
-    version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    with reading(file, "open") as database:
+        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
+        if not tables:
+            return None
+        if "alembic_version" not in tables:
+            raise StoreError(f"{file} is not Alusight's database; choose another data folder")
+        [version] = database.execute("SELECT max(version_num) FROM alembic_version").fetchone()
     if version not in VERSIONS:
         raise StoreError(
             f"{file} was written by a newer Alusight; upgrade this one, or restore the copy in "
-            f"{file.parent / 'backups'} that was made before it was migrated"
+            "the folder `backups` that was made before it was migrated"
         )
     return str(version)

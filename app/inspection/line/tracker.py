@@ -22,7 +22,7 @@ from camera.frame import Begin, Event
 from camera.settings import CameraSettings
 
 _WRITES_KEPT = 4096
-_STANDING_STEP, _USEFUL_STEP = 0.02, 1 / 3
+_STANDING_STEP, USEFUL_STEP = 0.02, 1 / 3
 """Shares of a view. Leaving out frames that add less than a third keeps the rest overlapping."""
 _LATEST_DELIVERY_S = 0.5
 _JUMPED = Fault(Reason.POSITION, "the PLC's position jumped; it must count on and never be reset")
@@ -51,7 +51,7 @@ class Tracker:
         self._line, self._run = line, run
         self._plc_track = SampledTrack()
         standstill = _STANDING_STEP if line.position == "plc" else 0
-        least_step = standstill if line.ends == "count" else _USEFUL_STEP
+        least_step = standstill if line.ends == "count" else USEFUL_STEP
         self.views = {
             face: View(face, config, self._track(), least_step) for face, config in cameras.items()
         }
