@@ -3,19 +3,19 @@
 It is for line PCs with this computer's system, processor type and minor version of Python.
 """
 
-import hashlib
 import json
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import tomllib
 from pathlib import Path
 
+from install import SCRIPTS, TARGET, digest
 from start import ROOT, SYSTEM_LIBRARIES, extra_index, say
 
 _PACKAGED = ("app", "camera", "models", "config.toml", "pyproject.toml", "README.md", "LICENSE")
+_VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
 
 def build_wheel(folder: Path, *options: str | Path) -> None:
@@ -41,33 +41,26 @@ def fetch_system_packages(folder: Path) -> None:
             say("The bundle has no system packages; `apt-get update` may help.")
 
 
-def main(arguments: list[str]) -> None:
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-    target = f"{sysconfig.get_platform()}-py{sysconfig.get_python_version()}"
-    out = Path(arguments[0] if arguments else ROOT / "dist" / f"alusight-{version}-{target}")
-    if out.exists() and any(out.iterdir()):
-        sys.exit(f"{out} is not empty; remove it, or name another folder.")
-    out, installer = out.absolute(), ROOT / "installer"
-    build_wheel(out / "wheels", "-c", installer / "constraints.txt", *extra_index(), "pip")
-    fetch_system_packages(out / "debs")
+def finish(out: Path) -> None:
+    """Adds all else to a folder that has its wheels."""
     shutil.copytree(ROOT / "docs", out / "docs")
-    for file in (
-        "install.py",
-        "integration.py",
-        "start.py",
-        "alusight.svg",
-        "alusight.service",
-        "alusight.desktop",
-    ):
-        shutil.copy(installer / file, out)
+    for file in (*SCRIPTS, "alusight.svg", "alusight.service", "alusight.desktop"):
+        shutil.copy(ROOT / "installer" / file, out)
     for file in ("README.md", "CHANGELOG.md", "LICENSE", "config.toml"):
         shutil.copy(ROOT / file, out)
-    digests = {}
-    for wheel in sorted((out / "wheels").iterdir()):
-        with wheel.open("rb") as stream:
-            digests[wheel.name] = hashlib.file_digest(stream, "sha256").hexdigest()
-    contents = {"version": version, "target": target, "wheels": digests}
+    digests = {wheel.name: digest(wheel) for wheel in sorted((out / "wheels").iterdir())}
+    contents = {"version": _VERSION, "target": TARGET, "wheels": digests}
     (out / "bundle.json").write_text(json.dumps(contents, indent=2))
+
+
+def main(arguments: list[str]) -> None:
+    out = Path(arguments[0] if arguments else ROOT / "dist" / f"alusight-{_VERSION}-{TARGET}")
+    if out.exists() and any(out.iterdir()):
+        sys.exit(f"{out} is not empty; remove it, or name another folder.")
+    constraints = ROOT / "installer" / "constraints.txt"
+    build_wheel(out / "wheels", "-c", constraints, *extra_index(), "pip")
+    fetch_system_packages(out / "debs")
+    finish(out)
     say(f"Copy {out} to the line PC, and run `python install.py` in it.")
 
 

@@ -19,23 +19,28 @@ import integration
 from start import missing_packages, python_in, say
 
 HERE = Path(__file__).resolve().parent
-_OWN_FILES = ("install.py", "integration.py", "start.py", "alusight.svg")
+TARGET = f"{sysconfig.get_platform()}-py{sysconfig.get_python_version()}"
+SCRIPTS = ("install.py", "integration.py", "start.py")
+_OWN_FILES = (*SCRIPTS, "alusight.svg")
 _SET_UP = "from app.config_file import provide_default; print(provide_default())"
 _TRIAL = "from models import load_detector; load_detector(device='cpu'); import app.cli.main"
+
+
+def digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def checked_wheels() -> tuple[str, list[Path]]:
     if not (HERE / "bundle.json").exists():
         sys.exit("This is no bundle. Build one with `python installer/bundle.py`.")
     contents = json.loads((HERE / "bundle.json").read_text())
-    target = f"{sysconfig.get_platform()}-py{sysconfig.get_python_version()}"
-    if contents["target"] != target:
-        sys.exit(f"This bundle is for {contents['target']}, and this Python is {target}.")
+    if contents["target"] != TARGET:
+        sys.exit(f"This bundle is for {contents['target']}, and this Python is {TARGET}.")
     wheels = [HERE / "wheels" / name for name in contents["wheels"]]
     for wheel in wheels:
-        with wheel.open("rb") as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() != contents["wheels"][wheel.name]:
-                sys.exit(f"{wheel.name} is damaged; copy the bundle again.")
+        if digest(wheel) != contents["wheels"][wheel.name]:
+            sys.exit(f"{wheel.name} is damaged; copy the bundle again.")
     return contents["version"], wheels
 
 

@@ -77,7 +77,7 @@ def _add_on_linux(release: Path, icon: Path, service: str) -> None:
     command.parent.mkdir(parents=True, exist_ok=True)
     command.unlink(missing_ok=True)
     command.symlink_to(program)
-    quoted = '"{}"'.format(str(program).replace("%", "%%"))
+    quoted = f'"{program}"'.replace("%", "%%")
     _fill(entry, program=quoted, icon=str(icon))
     if unit.exists():
         _systemctl("disable", _UNIT)
