@@ -67,7 +67,7 @@ def _headless(
         say(f"Source: {setup.layout.kind}. Model: {info.model}. Device: {info.device}.")
         say(f"Recipe: {setup.recipe.name or 'none'}. PLC: {station.state.plc}.")
         say(f"Recording to {config.storage.data_dir}")
-        with feeding_watchdog(lambda: station.beats):
+        with feeding_watchdog(lambda: station.beat_at):
             station.run(profiles, frame_rate, _print_result, say_faults)
     return station.state.counts, station.state.unrecorded
 
@@ -92,7 +92,7 @@ def _watched(
 
     def progress() -> object:
         working = runner.phase in (Phase.RUNNING, Phase.STOPPING)
-        return station.beats if working and (station := runner.station) else -ticks
+        return station.beat_at if working and (station := runner.station) else -ticks
 
     with feeding_watchdog(progress):
         watch(runner, should_close)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ from app.inspection.station import Station
 from app.inspection.wiring import open_station
 from app.verdict import Verdict
 from models import load_detector
+
+HUNG_S = 5.0
 
 
 class Phase(Enum):
@@ -67,6 +70,12 @@ class Runner:
     def state(self) -> State | None:
         """The last station's, until the next one is open."""
         return self.station.state if self.station else None
+
+    @property
+    def hung(self) -> bool:
+        """Whether the inspection loop has stood still, so that its state is not to be trusted."""
+        station = self.station if self.phase is Phase.RUNNING else None
+        return station is not None and time.monotonic() - station.beat_at > HUNG_S
 
     def configure(self, config: Config) -> None:
         """The data folder stays, since the window has it open."""

@@ -42,7 +42,7 @@ class Station:
         self._source, self._books = source, books
         self.changeover, self.plc, self.controls = changeover, plc, controls
         self._settled = False
-        self.beats = 0
+        self.beat_at = time.monotonic()
         self._layout = source.layout
         self._status = _STARTING if self._layout.live else Status({})
         self._open: dict[int, OpenProfile] = {}
@@ -138,7 +138,7 @@ class Station:
 
     def _beat(self, online: bool = True) -> None:
         """Only this loop advances the heartbeat, so a hung station stops beating."""
-        changeover, self.beats = self.changeover, self.beats + 1
+        changeover, self.beat_at = self.changeover, time.monotonic()
         causes = (
             *self._status.faults,
             changeover.detector_fault(),

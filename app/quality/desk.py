@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from app.store.database import Database
 from app.toml_editing import Values, changed, rewritten
 from app.toml_file import parsed, read_text, write_text
 from camera.faults import Fault
+from models.replacing import write_durably
 
 _FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w .-]{0,58}\w)?", re.I)
 
@@ -49,10 +51,12 @@ class Desk:
         note(self.database, self.access.engineer, act, subject, **detail)
 
     def save_config(self, before: Values, after: Values) -> None:
-        who = self.access.require()
+        who, file = self.access.require(), self.runner.file
         if changes := _told(before, after):
-            self.runner.configure(self.runner.file.save(before, after))
-            note(self.database, who, Act.SETTINGS, self.runner.file.path.name, changes=changes)
+            with undone_on_failure(file.path):
+                config = file.save(before, after)
+                note(self.database, who, Act.SETTINGS, file.path.name, changes=changes)
+            self.runner.configure(config)
 
     def recipe_values(self, name: str) -> dict[str, Any]:
         file = self.book.file(name)
@@ -83,9 +87,10 @@ class Desk:
         if number and twins:
             raise ConfigError(f"the recipe {twins[0]} has the number {number} already")
         self.check(recipe, self.detector_info(recipe))
-        write_text(self.book.file(name), recipe.text)
+        with undone_on_failure(file := self.book.file(name)):
+            write_text(file, recipe.text)
+            note(self.database, who, Act.RECIPE, name, changes=_told(before, after))
         self.runner.renew(recipe)
-        note(self.database, who, Act.RECIPE, name, changes=_told(before, after))
 
     def teach(
         self, name: str, on_faults: Callable[[Sequence[Fault]], None], cancelled: Callable[[], bool]
@@ -115,6 +120,20 @@ class Desk:
             return detector.ensure_running()
         finally:
             detector.close()
+
+
+@contextmanager
+def undone_on_failure(file: Path) -> Iterator[None]:
+    """So that no change stands which the audit trail lacks."""
+    old = file.read_bytes() if file.exists() else None
+    try:
+        yield
+    except Exception:
+        if old is None:
+            file.unlink(missing_ok=True)
+        elif file.read_bytes() != old:
+            write_durably(file, old)
+        raise
 
 
 def _told(before: Values, after: Values) -> list[str]:

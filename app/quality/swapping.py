@@ -8,7 +8,7 @@ from pathlib import Path
 from app.errors import ConfigError
 from app.inspection.detector_process import DetectorProcess
 from app.inspection.recipes.recipe import Recipe
-from app.quality.desk import Desk
+from app.quality.desk import Desk, undone_on_failure
 from app.quality.trial import Trial
 from app.store.audit import Act, note, read_entries
 from app.toml_file import write_text
@@ -70,7 +70,7 @@ def _install(
     outcome: dict[str, object],
 ) -> None:
     """Nothing is written until the new model runs, and it inspects nothing until it is audited."""
-    runner, data_dir, before = desk.runner, desk.database.data_dir, recipe
+    runner, data_dir = desk.runner, desk.database.data_dir
     try:
         previous = _kept(desk, runner.model_for(recipe) or STARTER_MODEL)
     except ModelError:  # a lost model is a good reason for a swap
@@ -87,28 +87,21 @@ def _install(
             raise ConfigError("the file has changed since its trial; try it again")
         desk.check(recipe, info)
         _warm_up(desk, detector, recipe)
-        _save_choice(desk, recipe, copy)
-        on_failure.callback(_save_choice, desk, before, previous)
-        earlier = previous and previous.relative_to(data_dir).as_posix()
-        note(
-            desk.database,
-            who,
-            act,
-            recipe.name or "",
-            model=info.model,
-            previous=earlier,
-            **outcome,
+        file, config = (
+            desk.book.file(recipe.name) if recipe.name else runner.file.path,
+            runner.config,
         )
+        with undone_on_failure(file):
+            if recipe.name:
+                write_text(file, recipe.text)
+            else:
+                config = runner.file.save({}, {"detector": {"model": copy.as_posix()}})
+            earlier = previous and previous.relative_to(data_dir).as_posix()
+            told = {"model": info.model, "previous": earlier, **outcome}
+            note(desk.database, who, act, recipe.name or "", **told)
         on_failure.pop_all()
+    runner.configure(config)
     runner.renew(recipe, detector)
-
-
-def _save_choice(desk: Desk, recipe: Recipe, model: Path | None) -> None:
-    """A recipe's text names its own model. Without a recipe, the configuration does."""
-    if recipe.name:
-        write_text(desk.book.file(recipe.name), recipe.text)
-    elif model:
-        desk.runner.configure(desk.runner.file.save({}, {"detector": {"model": model.as_posix()}}))
 
 
 def _warm_up(desk: Desk, detector: DetectorProcess, recipe: Recipe) -> None:

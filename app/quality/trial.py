@@ -139,7 +139,7 @@ def run_trial(
         trial.other_recipes = [
             other.name or "" for other in book.readable() if not other.spec.model
         ]
-    for case, frame, image in _golden(config.storage.data_dir, trial, on_progress):
+    for case, frame, image in _golden(config, trial, on_progress):
         marked = [(mark.defect, box) for mark, box in case.marks_on(frame) if mark.stands]
         truth = Detections.of([box for _, box in marked], [1] * len(marked), [0] * len(marked))
         trial.frames[frame.id] = case.record["part_id"]
@@ -153,10 +153,12 @@ def run_trial(
 
 
 def _golden(
-    data_dir: Path, trial: Trial, on_progress: OnProgress
+    config: Config, trial: Trial, on_progress: OnProgress
 ) -> Iterator[tuple[Case, StoredFrame, Image]]:
-    with closing(Database(data_dir)) as database:
+    """Simulated frames vouch for a model only on the simulated line."""
+    with closing(Database(config.storage.data_dir)) as database:
         cases = pinned_cases(database, trial.recipe.name)
+    cases = [c for c in cases if c.record["source"] != "simulated" or config.source == "simulated"]
     frames = [(case, frame) for case in cases for frame in case.frames if frame.id in case.pinned]
     for done, (case, frame) in enumerate(frames):
         on_progress(done / len(frames))

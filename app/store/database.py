@@ -14,7 +14,7 @@ from app.store.copying import check_database, explained
 from app.store.schema import migrate, version_of
 
 FILE_NAME = "alusight.db"
-_QUICKLY_CHECKED_BYTES = 200e6
+_QUICKLY_CHECKED_BYTES = 100e6
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from app.verdict import Verdict
 ALONG_STEP_MM, ACROSS_STEP_MM = 2.0, 0.1
 _SPOT = struct.Struct("<3H")
 """Kind, along, across. Six bytes need no padding in base 64, so digests can be run together."""
+SPOT_CHARACTERS = 8
 _BETWEEN = "\x1f"
 _AT_ONCE = 500
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -6,12 +6,13 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import BinaryIO
 
 from app.errors import StoreError
-from app.store.filter import Filter
+from app.store.database import Database
+from app.store.filter import Filter, count_rows
 from app.store.log import Record, read_log
 from models.replacing import replacing
 
@@ -27,6 +28,8 @@ _DEFECT_COLUMNS = (
     *("face", "along_from_mm", "along_to_mm", "across_from_mm", "across_to_mm", "outcome", "rule"),
     *("review", "reviewed_class", "reviewed_by"),
 )
+_SHEET_ROWS = 1 << 20
+_TOO_LONG = "the log does not fit a worksheet; narrow the filters or use CSV"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -39,6 +42,10 @@ def export_log(
 ) -> None:
     """To standard output, or to a file. If that fails, an earlier file of that name is kept."""
     file_format = file_format or (out.suffix[1:].lower() if out else "json")
+    if file_format == "xlsx":
+        with closing(Database.existing(data_dir)) as database:
+            if max(count_rows(database, wanted)) >= _SHEET_ROWS:
+                raise StoreError(_TOO_LONG)
     with ExitStack() as stack:
         records = stack.enter_context(read_log(data_dir, wanted, on_progress))
         draft = stack.enter_context(replacing(out)) if out else None
@@ -81,9 +88,7 @@ def write_xlsx(records: Iterable[Record], out: BinaryIO) -> None:
             ]
             for sheet, row in rows:
                 if sheet.write_row(sheet.dim_rowmax + 1, 0, row):
-                    raise StoreError(
-                        "the log does not fit a worksheet; narrow the filters or use CSV"
-                    )
+                    raise StoreError(_TOO_LONG)
 
 
 def _profile_row(record: Record) -> list[object]:

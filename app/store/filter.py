@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from app.store.database import Database
-from app.store.digest import class_list, microseconds
+from app.store.digest import SPOT_CHARACTERS, class_list, microseconds
 from app.store.tables import DigestRow, ProfileRow
 
 _AT_ONCE = 500
@@ -57,6 +57,14 @@ class Filter:
             ~DigestRow.check_bar,
             DigestRow.final.is_not(None),
         ]
+
+
+def count_rows(database: Database, wanted: Filter) -> tuple[int, int]:
+    """The profiles, and those of their defects that the charts count."""
+    query = select(func.count(), func.total(func.length(DigestRow.spots)))
+    with database.reading() as connection:
+        profiles, characters = connection.execute(query.where(*wanted.conditions())).one()
+    return profiles, int(characters) // SPOT_CHARACTERS
 
 
 def batches(

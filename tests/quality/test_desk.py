@@ -85,14 +85,21 @@ def test_only_what_was_tried_is_swapped(desk, tmp_path, meanwhile, confirmation,
     assert desk.book.named("bar").spec.model is None
 
 
-def test_a_swap_that_cannot_be_audited_is_undone(desk, tmp_path):
+def test_a_change_that_cannot_be_audited_is_undone(desk, tmp_path):
+    before = files(tmp_path)
     with desk.database.writing("break it") as connection:
         connection.exec_driver_sql(
             "CREATE TRIGGER t BEFORE INSERT ON audit BEGIN SELECT RAISE(FAIL, 'full'); END"
         )
-    with pytest.raises(StoreError):
-        swapping.swap(desk, tried(desk, tmp_path / "new"), "why")
-    assert desk.book.named("bar").spec.model is None
+    for act in (
+        lambda: swapping.swap(desk, tried(desk, tmp_path / "new"), "why"),
+        lambda: swapping.swap(desk, tried(desk, tmp_path / "new", None), "why"),
+        lambda: desk.save_recipe("bar", {}, {"number": 1}),
+        lambda: desk.save_config({}, {"plc": {"port": 1}}),
+    ):
+        with pytest.raises(StoreError):
+            act()
+    assert (files(tmp_path), desk.runner.config.detector.model.name) == (before, "old")
 
 
 def test_without_a_recipe_the_stations_model_is_swapped_and_both_copies_are_its_own(desk, tmp_path):

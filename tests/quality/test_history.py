@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from app.config import StorageConfig
+from app.errors import StoreError
 from app.inspection.assembly import Profile
 from app.inspection.controls import Tags
 from app.inspection.defect import Defect
@@ -17,6 +18,7 @@ from app.inspection.grading import judge
 from app.inspection.recipes.recipe import Recipe, RecipeFile
 from app.inspection.setup import Setup
 from app.quality.regrading import regrade
+from app.store import export
 from app.store.browsing import read_page
 from app.store.case import add_override, add_review, read_case
 from app.store.database import Database
@@ -187,3 +189,14 @@ def test_frames_stay_for_the_window_rejects_a_sample_and_reviews(tmp_path, room,
         stored = {key: frame for key in keys for frame in read_case(recorder.database, key).frames}
     assert set(stored) == kept
     assert {frame.path for frame in stored.values()} == set(tmp_path.glob("frames/*/*"))
+
+
+def test_a_log_that_is_too_long_for_a_workbook_is_refused_at_once(history, tmp_path, monkeypatch):
+    database, records = history
+    lot = [record for record in records if record["lot"] == "0"]
+    monkeypatch.setattr(export, "_SHEET_ROWS", len(lot))
+    with pytest.raises(StoreError, match="does not fit"):
+        export.export_log(
+            database.data_dir, Filter(lot="0"), tmp_path / "a.xlsx", None, pytest.fail
+        )
+    assert list(tmp_path.iterdir()) == []

@@ -27,9 +27,7 @@ class User:
         return getattr(self.window.screens, name)
 
     def sees(self, condition):
-        self.qtbot.waitUntil(
-            lambda: bool(condition()), timeout=int(__import__("os").environ.get("T", 120_000))
-        )
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def running(self):
         self.sees(lambda: self.runner.phase is not Phase.STARTING)

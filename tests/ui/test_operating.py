@@ -148,6 +148,15 @@ def test_a_check_bar_that_is_missed_alarms_and_stays_out_of_the_yield(launch, tm
     assert not user.live.operating.check_bar.isChecked()
 
 
+def test_an_old_pass_does_not_stand_while_the_station_hangs(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.inspection.runner.HUNG_S", 0.5)
+    user = launch(
+        "detector.timeout_s = 3\n" + replaying(tmp_path, "clean", "hang"), load=load_scripted
+    )
+    user.sees(lambda: user.counted() == 1 and user.live.verdict.word.text() == "NOT READY")
+    user.sees(lambda: "UNINSPECTED" in user.live.verdict.word.text())
+
+
 def test_a_station_that_cannot_start_says_why_and_review_still_opens(launch):
     user = launch(SIMULATED + "[detector]\nmodel = 'gone.alusight'")
     user.sees(lambda: "gone.alusight" in user.alarms.detail.text())

@@ -36,6 +36,8 @@ def standing(runner: Runner) -> Standing:
     if state is None or not (runner.phase is Phase.RUNNING or runner.ran_out):
         cause = textwrap.shorten(str(runner.error or ""), 240, placeholder="…")
         return Standing(tr("STOPPED"), nothing, AMBER if runner.error else PANEL, detail=cause)
+    if runner.hung:
+        return Standing(tr("NOT READY"), tr("The station is not answering"), AMBER)
     last = state.last
     if state.faults and (last is None or last.grade.verdict is Verdict.PASS):
         return Standing(tr("NOT READY"), title(state.faults[0].reason), AMBER)

@@ -99,6 +99,7 @@
 <message><source>STARTING</source><translation>启动中</translation></message>
 <message><source>STOPPED</source><translation>已停止</translation></message>
 <message><source>NOT READY</source><translation>未就绪</translation></message>
+<message><source>The station is not answering</source><translation>检测站无响应</translation></message>
 <message><source>WAITING</source><translation>等待中</translation></message>
 <message><source>No profile has been inspected yet</source><translation>尚未检测任何型材</translation></message>
 <message><source>Check bar: its defects were found</source><translation>点检样棒：已检出其缺陷</translation></message>
