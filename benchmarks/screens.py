@@ -29,7 +29,7 @@ from app.ui.window import StationWindow
 from models.inference.loading import STARTER_MODEL
 
 _DOCS = Path(__file__).parents[1] / "docs"
-_RECIPE, _PROFILES = "anodised-window-frame", 64
+_RECIPE = "anodised-window-frame"
 
 
 def wait_until(condition: Callable[[], object], patience_s: float = 120) -> None:
@@ -67,13 +67,13 @@ def clipped(window: QWidget, room: QSize) -> Iterator[str]:
             yield button.text()
 
 
-def tour(window: StationWindow, runner: Runner) -> Iterator[tuple[str, QWidget]]:
+def tour(window: StationWindow, runner: Runner, profiles: int) -> Iterator[tuple[str, QWidget]]:
     screens, access = window.screens, window.shell.desk.access
     review, settings, alarms = screens.review, screens.settings, runner.controls.alarms
     runner.controls.job = Job("L-2701-14", "D-4471", "88231")
     for key, field in screens.live.operating.fields.items():
         field.setText(getattr(runner.controls.job, key))
-    wait_until(lambda: runner.state and runner.state.counts.total() >= _PROFILES, 300)
+    wait_until(lambda: runner.state and runner.state.counts.total() >= profiles, 300)
     for alarm in alarms.current:
         alarms.acknowledge(alarm.cause)
 
@@ -125,12 +125,17 @@ def tour(window: StationWindow, runner: Runner) -> Iterator[tuple[str, QWidget]]
             if tabs:
                 tabs.setCurrentIndex(tab)
             pause(0.6)
+            if (place, tab) == (0, 1):
+                wait_until(lambda: runner.state and 100 < runner.state.live["top"].at_mm < 400)
+                settings.recipes.editor.zones.take_picture()
             yield f"settings-{place}-{tab}", settings
     settings.hide()
-    runner.controls.check_bar = True
     while not any(alarm.cause.name == "CHECK_BAR" for alarm in alarms.current):
         runner.controls.check_bar = True
-        pause(0.2)
+        wait_until(lambda: runner.state and runner.state.last and runner.state.last.check_bar)
+        pause(0.1)
+        if not alarms.current:
+            pause(2)
     pause(0.3)
     yield "alarm", window
     screens.turn_to(review)
@@ -153,6 +158,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--language", default="en")
+    parser.add_argument("--profiles", type=int, default=80, help="How many to wait for first.")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     forget_opencvs_qt()
@@ -168,7 +174,7 @@ def main() -> None:
             window.resize(room)
             line = threading.Thread(target=drive_the_line, args=(runner, over), daemon=True)
             line.start()
-            for screen, widget in tour(window, runner):
+            for screen, widget in tour(window, runner, arguments.profiles):
                 QApplication.processEvents()
                 widget.grab().save(str(arguments.out / f"{screen}.png"))
                 problems += [f"{screen}: {text}" for text in clipped(widget, room)]

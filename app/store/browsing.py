@@ -34,7 +34,7 @@ class Listed:
 
 
 def read_page(database: Database, wanted: Filter, before: int | None = None) -> list[Listed]:
-    """Newest first, from just before a record."""
+    """Those that have their verdict, newest first, from just before a record."""
     older = [] if before is None else [DigestRow.profile_id < before]
     return _listed(database, [*wanted.conditions(), *older], PAGE)
 
@@ -46,7 +46,6 @@ def recent_rejects(database: Database, source: str, count: int) -> list[tuple[Li
         DigestRow.profile_id > newest - _RECENT_PROFILES,
         DigestRow.source == source,
         DigestRow.verdict != Verdict.PASS,
-        DigestRow.final.is_not(None),
     ]
     rejects = _listed(database, conditions, count)
     best = select(ImageRow.path).order_by(ImageRow.detection_id.nulls_last()).limit(1)
@@ -82,7 +81,12 @@ def known_names(database: Database) -> dict[str, list[str]]:
 
 def _listed(database: Database, conditions: list[ColumnElement[bool]], count: int) -> list[Listed]:
     key = DigestRow.profile_id
-    matching = select(key).where(*conditions).order_by(key.desc()).limit(count)
+    matching = (
+        select(key)
+        .where(*conditions, DigestRow.final.is_not(None))
+        .order_by(key.desc())
+        .limit(count)
+    )
     query: Select[*tuple[Any, ...]] = (
         select(DigestRow, ProfileRow.started_at, ProfileRow.part_id, VerdictRow.code)
         .join_from(DigestRow, ProfileRow)
@@ -93,7 +97,7 @@ def _listed(database: Database, conditions: list[ColumnElement[bool]], count: in
         rows = connection.execute(query.where(key.in_(connection.scalars(matching).all())))
         return [
             Listed(
-                *(row.profile_id, row.started_at, row.part_id, Verdict(row.final or row.verdict)),
+                *(row.profile_id, row.started_at, row.part_id, Verdict(row.final)),
                 *(row.code or 0, classes_in(row.classes), row.reviewed, row.overridden),
                 row.check_bar,
             )

@@ -151,8 +151,7 @@ class Picture(QWidget):
                 return
             transform = self.transform()
             self._paint_image(painter, self.image, transform)
-            for rank, box in reversed(list(enumerate(self.boxes))):
-                self._paint_box(painter, transform, box, box.bold or rank < _LABELLED)
+            self._paint_boxes(painter, transform)
             painter.setPen(QPen(QColor("white"), 2))
             if self.drawing and self._pressed is not None:
                 painter.drawRect(QRectF(self._pressed, self._pointer))
@@ -187,22 +186,34 @@ class Picture(QWidget):
             self._rendered = key, as_qimage(cv2.resize(pixels, (size.width(), size.height())))
         painter.drawImage(place, self._rendered[1])
 
-    def _paint_box(self, painter: QPainter, transform: QTransform, box: Box, named: bool) -> None:
-        place = transform.mapRect(_rect(box.xyxy)).marginsAdded(QMarginsF() + box.clearance_px)
-        if not place.intersects(self.rect()):
-            return
-        style = Qt.PenStyle.DashLine if box.dashed else Qt.PenStyle.SolidLine
-        for pen in (QPen(QColor("white"), 4 + 2 * box.bold), QPen(QColor(box.colour), 2, style)):
-            painter.setPen(pen)
-            painter.drawRect(place)
-        if named and box.text:
+    def _paint_boxes(self, painter: QPainter, transform: QTransform) -> None:
+        """The first ones lie on top, and are named."""
+        tags: list[QRectF] = []
+        placed = [
+            (transform.mapRect(_rect(box.xyxy)).marginsAdded(QMarginsF() + box.clearance_px), box)
+            for box in self.boxes
+        ]
+        placed = [(place, box) for place, box in placed if place.intersects(self.rect())]
+        for place, box in reversed(placed):
+            style = Qt.PenStyle.DashLine if box.dashed else Qt.PenStyle.SolidLine
+            for pen in (
+                QPen(QColor("white"), 4 + 2 * box.bold),
+                QPen(QColor(box.colour), 2, style),
+            ):
+                painter.setPen(pen)
+                painter.drawRect(place)
+        painter.setPen("white")
+        for place, box in (pair for pair in placed[:_LABELLED] if pair[1].text):
             text_px = painter.fontMetrics().size(0, box.text)
             tag = QRectF(0, 0, text_px.width() + 10, text_px.height() + 4)
             tag.moveLeft(max(min(place.left() - 2, self.width() - tag.width()), 0))
             tag.moveTop(max(place.top() - tag.height() - 2, 0))
-            painter.fillRect(tag, box.colour)
-            painter.setPen("white")
-            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, box.text)
+            if any(tag.intersects(other) for other in tags):
+                tag.moveTop(place.bottom() + 2)
+            if not any(tag.intersects(other) for other in tags):
+                tags.append(tag)
+                painter.fillRect(tag, box.colour)
+                painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, box.text)
 
 
 def as_qimage(image: cv2.typing.MatLike) -> QImage:

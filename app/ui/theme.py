@@ -16,7 +16,7 @@ QLabel#title {{ font-size: 22px; font-weight: 600; }}
 QLabel#heading {{ font-size: 16px; font-weight: 600; }}
 QLabel#caption {{ color: {MUTED}; font-size: 13px; }}
 QLabel#warning {{ color: {BRIGHT_AMBER}; }}
-QLabel#badge {{ background: #d5d9de; color: {BACKDROP}; font-weight: 700; padding: 6px 10px; }}
+QLabel#badge {{ background: #d5d9de; color: {BACKDROP}; font-weight: 700; padding: 0 10px; }}
 QLabel#reason {{ font-size: 19px; font-weight: 600; }}
 QLabel#count {{ font-size: 26px; font-weight: 600; }}
 QFrame#panel {{ background: {PANEL}; border-radius: 6px; }}

@@ -50,7 +50,8 @@ def standing(runner: Runner) -> Standing:
         detail = textwrap.shorten(grade.reason, 120, placeholder="…")
     if last.check_bar:
         proven = tr("Check bar: its defects were found")
-        detail, reason = reason, proven if last.proves_the_chain else title(Reason.CHECK_BAR)
+        detail = reason if grade.verdict is Verdict.REJECT else detail
+        reason = proven if last.proves_the_chain else title(Reason.CHECK_BAR)
     colour = VERDICT_COLOURS[grade.verdict]
     return Standing(verdict_text(grade.verdict), reason, colour, last.part_id, detail)
 

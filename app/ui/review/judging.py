@@ -64,6 +64,9 @@ class Judging(QWidget):
         ]
         places += [(2, 0, 3), (2, 3, 3)]
         for (key, each), (y, x, span) in zip(self.buttons.items(), places, strict=True):
+            policy = each.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            each.setSizePolicy(policy)
             grid.addWidget(each, y, x, 1, span)
             self._keys[key] = bind(view, "Enter Return" if key == "Enter" else key, each.click)
         for key in "PT":

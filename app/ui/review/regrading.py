@@ -28,7 +28,7 @@ class RegradingTab(QWidget):
         self.run = button(tr("Regrade the filtered profiles"), self._regrade)
         self.editor.bar.addWidget(self.run)
         self.totals = Table(["", *count_texts(Counter())], stretching=0)
-        self.totals.setFixedHeight(100)
+        self.totals.setFixedHeight(108)
         hint = tr(
             "Change the recipe, and regrade to see what it would have done. No record changes."
         )

@@ -13,7 +13,7 @@ class TrialView(QWidget):
         self.title, self.card = Line(role="heading"), label(wrap=True)
         self.table = Table([tr("Golden set"), tr("In use"), tr("New")], stretching=0)
         self.table.verticalHeader().setDefaultSectionSize(26)
-        self.table.setFixedHeight(5 * 26 + 34)
+        self.table.setFixedHeight(5 * 26 + 42)
         self.summary, self.concerns = label(wrap=True), label(role="warning", wrap=True)
         parts = (self.title, self.card, self.table, self.summary, self.concerns)
         self.setLayout(column(*parts, None, spacing=6))
