@@ -1,5 +1,6 @@
 """`alusight train`, as a low-priority process that the window can watch."""
 
+import os
 import re
 import sys
 from collections import deque
@@ -26,6 +27,8 @@ class TrainingRun(QObject):
         self._process = process = QProcess(self)
         environment = QProcessEnvironment.systemEnvironment()
         environment.insert("PYTHONUTF8", "1")
+        # Threads that wait for a core which inspection has taken make each step many times slower.
+        environment.insert("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))
         process.setProcessEnvironment(environment)
         process.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
         process.started.connect(lambda: lower_priority(process.processId()))
