@@ -34,7 +34,8 @@ class Detections:
         return len(self.score)
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> "Detections":
-        return Detections(self.xyxy[rows], self.score[rows], self.class_id[rows])
+        picked = np.arange(len(self))[rows]  # `take` copies rows several times as fast as a mask
+        return Detections(self.xyxy.take(picked, axis=0), self.score[picked], self.class_id[picked])
 
     def shifted(self, x: float, y: float) -> "Detections":
         return replace(self, xyxy=self.xyxy + np.array([x, y, x, y], np.float32))

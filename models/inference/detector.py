@@ -53,8 +53,8 @@ class Detector:
         lowest = float(thresholds.min())
         if floor is None:
             return self.sight(image, lowest).defects(self.manifest.views, thresholds)
-        sightings = self.sight(image, min(floor, lowest))
-        return sightings.defects_and_traces(self.manifest.views, thresholds)
+        floor = min(floor, lowest)
+        return self.sight(image, floor).defects_and_traces(self.manifest.views, thresholds, floor)
 
     def sight(self, image: NDArray[np.uint8], floor: float) -> Sightings:
         """What each view sees down to `floor`, before views and thresholds are applied."""

@@ -3,7 +3,7 @@
 Classes are never joined: a recipe may tolerate one class and not another.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,45 +11,28 @@ from numpy.typing import NDArray
 from models import boxes
 from models.boxes import Boxes
 from models.detections import Detections
+from models.inference.neighbours import Groups, Indices, components, near_pairs
+
+__all__ = ["CUT_PX", "NESTED", "components", "join", "nested_groups", "seam_groups", "seam_links"]
 
 CUT_PX = 8
 _SAME_IN_STRIP = 0.5
 NESTED = 0.5
 _SMALLEST_PART = 0.01
-_BLOCK = 512
-
-Groups = NDArray[np.int64]
-"""For each piece, the index of the defect that it belongs to."""
 
 
-def seam_groups(pieces: Sequence[Detections], windows: NDArray[np.integer]) -> Groups:
-    """Groups the concatenated `pieces`, where `pieces[i]` was seen in `windows[i]` (xyxy).
-
-    Neighbours see the same pixels only in the strip that they share, so only the parts of two
-    boxes in that strip are compared. Each box is linked to its best match there.
-    """
-    first = np.cumsum([0, *map(len, pieces)])
-    used = np.flatnonzero(np.diff(first))
-    extents = windows[used].astype(np.float32)
-    links = [
-        (first[i] + a, first[j] + b)
-        for i, j in used[np.argwhere(np.triu(boxes.intersection(extents, extents) > 0, 1))]
-        for a, b in seam_links(pieces[i], windows[i], pieces[j], windows[j])
-    ]
-    return components(first[-1], links)
+def seam_groups(pieces: Detections, seen_in: Indices, windows: NDArray[np.integer]) -> Groups:
+    """Groups `pieces`, where piece i was seen in the window (xyxy) `windows[seen_in[i]]`."""
+    return components(len(pieces), _links(pieces, seen_in, windows))
 
 
 def nested_groups(found: Detections) -> Groups:
     """Groups boxes that lie mostly in one another. A speck inside a large box stays apart."""
+    a, b = near_pairs(found)
     area = boxes.area(found.xyxy)
-    links: list[tuple[int, int]] = []
-    for start in range(0, len(found), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        part = boxes.inside(found.xyxy[rows], found.xyxy) >= NESTED
-        part &= found.class_id[rows, None] == found.class_id
-        part &= area[rows, None] >= _SMALLEST_PART * area
-        links += np.add(np.argwhere(part), (start, 0)).tolist()
-    return components(len(found), links)
+    part = boxes.Overlap(found.xyxy[a], found.xyxy[b]).inside >= NESTED
+    part &= area[a] >= _SMALLEST_PART * area[b]
+    return components(len(found), np.column_stack([a, b])[part])
 
 
 def join(pieces: Detections, groups: Groups) -> Detections:
@@ -67,34 +50,33 @@ def seam_links(
     a: Detections, a_window: NDArray[np.number], b: Detections, b_window: NDArray[np.number]
 ) -> Iterator[tuple[int, int]]:
     """The pairs of boxes that are pieces of one defect."""
-    strip = np.concatenate([np.maximum(a_window, b_window)[:2], np.minimum(a_window, b_window)[2:]])
-    a_part, b_part = boxes.clip(a.xyxy, strip), boxes.clip(b.xyxy, strip)
-    nesting = boxes.nesting(a_part, b_part)
+    pieces, seen_in = Detections.concatenate([a, b]), np.repeat([0, 1], [len(a), len(b)])
+    for i, j in np.sort(_links(pieces, seen_in, np.array([a_window, b_window]))).tolist():
+        yield i, j - len(a)
+
+
+def _links(pieces: Detections, seen_in: Indices, windows: NDArray[np.number]) -> Indices:
+    """Neighbours see the same pixels only in the strip that they share, so only the parts of two
+    boxes in that strip are compared. Each box is linked to its best match in each other window.
+    """
+    pairs = np.column_stack(near_pairs(pieces))
+    a, b = pairs[seen_in[pairs[:, 0]] != seen_in[pairs[:, 1]]].T
+    a_box, b_box = pieces[a].xyxy, pieces[b].xyxy
+    a_window, b_window = windows.take(seen_in[a], axis=0), windows.take(seen_in[b], axis=0)
+    strip = boxes.clip(a_window, b_window)
+    parts = boxes.Overlap(boxes.clip(a_box, strip), boxes.clip(b_box, strip))
     # The boxes of a slanting defect share little even in the strip; what shows that it goes on
     # is that a window's edge cuts it.
-    cut = _cut(a.xyxy, a_window, b_window)[:, None] | _cut(b.xyxy, b_window, a_window)
-    may_join = (nesting >= _SAME_IN_STRIP) | (cut & (nesting > 0))
-    fit = boxes.iou(a_part, b_part) * (may_join & (a.class_id[:, None] == b.class_id))
-    yield from ((int(i), int(fit[i].argmax())) for i in np.flatnonzero(fit.any(axis=1)))
-    yield from ((int(fit[:, j].argmax()), int(j)) for j in np.flatnonzero(fit.any(axis=0)))
+    cut = _cut(a_box, a_window, b_window) | _cut(b_box, b_window, a_window)
+    may_join = (parts.nesting >= _SAME_IN_STRIP) | (cut & (parts.nesting > 0))
+    a, b = a[may_join], b[may_join]
+    choice = a * len(windows) + seen_in[b]
+    order = np.lexsort((b, -parts.iou[may_join], choice))
+    best = order[np.diff(choice[order], prepend=-1) > 0]
+    return np.column_stack([a[best], b[best]])
 
 
 def _cut(xyxy: Boxes, window: NDArray[np.number], other: NDArray[np.number]) -> NDArray[np.bool_]:
-    """Which boxes reach an edge of `window` that `other` sees beyond."""
-    seen_beyond = np.concatenate([other[:2] < window[:2], other[2:] > window[2:]])
+    """Which boxes reach an edge of their `window` that the `other` sees beyond."""
+    seen_beyond = (other - window) * np.array([-1, -1, 1, 1]) > 0
     return np.asarray(((np.abs(xyxy - window) <= CUT_PX) & seen_beyond).any(axis=1))
-
-
-def components(count: int, links: Sequence[tuple[int, int]]) -> Groups:
-    """Groups `count` pieces so that linked ones are together."""
-    parent = list(range(count))
-
-    def root(node: int) -> int:
-        while parent[node] != node:
-            parent[node] = parent[parent[node]]
-            node = parent[node]
-        return node
-
-    for a, b in links:
-        parent[root(a)] = root(b)
-    return np.unique([root(node) for node in range(count)], return_inverse=True)[1]

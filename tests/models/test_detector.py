@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from camera.simulation.line import SimulatedLine
-from models import boxes
+from models import Detector, boxes
 from models.errors import DetectionError
 from models.inference.backend import read_cells, read_ranking
 from models.training.datasets.splits import read_split
@@ -82,7 +82,8 @@ def test_a_class_under_its_threshold_does_not_hide_another_that_is_over_its_own(
             impact_and_scratch = np.array([[50, 50, 20, 20, 0.7, 0, 0, 0, 0, 0.75]], np.float32)
             return [read_cells(impact_and_scratch.T, floor)] * plan.view_count
 
-    found = replace(starter, backend=OneCell()).detect(np.zeros((640, 640), np.uint8))
+    manifest = replace(starter.manifest, thresholds=[0.6] * 5 + [0.8])
+    found = Detector(manifest, OneCell()).detect(np.zeros((640, 640), np.uint8))
     assert [starter.names[class_id] for class_id in found.class_id] == ["impact"]
 
 

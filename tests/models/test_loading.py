@@ -44,7 +44,9 @@ def with_a_flipped_bit():
         (lambda: b"plain text", "not an Alusight model"),
         (lambda: STARTER_MODEL.read_bytes()[:100_000], "cut short"),
         (with_a_flipped_bit, "CRC"),
-        (lambda: with_fields(format_version=2), "version 2"),
+        (lambda: with_fields(format_version=3), "version 3"),
+        (lambda: with_fields(views={"tile_odds": 0}), "odds must be above 0"),
+        (lambda: with_fields(views={"large_odds": [0.5]}), "odds for each class"),
         (lambda: with_fields(arch="other"), "'other' is unknown"),
         (lambda: with_fields(thresholds=[float("nan")] * 6), "thresholds"),
         (
@@ -122,3 +124,12 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu_unless_it_was_insisted_on(monkeyp
     assert ["no kernel image" in notice for notice in detector.notices] == [True, True]
     with pytest.raises(ModelError, match="no kernel image"):
         load_detector(device="cuda")
+
+
+def test_a_file_of_format_1_loads_with_its_scores_as_they_were(tmp_path):
+    (tmp_path / "old").write_bytes(
+        with_fields(format_version=1, views={"whole_from": 0.05, "tiles_to": 1.0})
+    )
+    detector, image = load_detector(tmp_path / "old", "cpu"), metal(spots=[(100, 100)])
+    [tile] = detector.sight(image, 0.5).tiles
+    assert detector.detect(image).score.tolist() == [tile.score.max()]

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models import Detections
+from models import Detections, boxes
 from models.inference.fusion import Sightings
 from models.inference.manifest import Views
+from models.inference.neighbours import clusters, components, near_pairs
 from models.inference.suppression import suppress
 from models.inference.tiling import plan_tiles
 
@@ -138,3 +139,59 @@ def test_suppression_has_no_cap():
     corners = rectangle(0, 0, 30, 30) * 20
     cells = Detections.of(np.hstack([corners, corners + 6]), [0.9] * 900, [0] * 900)
     assert len(suppress(cells, 0.25)) == 900
+
+
+def test_tiles_are_discounted_by_size_and_class_and_the_whole_view_is_not():
+    tile = Detections.of(
+        [[0, 0, 20, 20], [0, 99, 600, 130], [0, 300, 600, 330]], [0.8] * 3, [0, 0, 1]
+    )
+    whole = Detections.of([0, 900, 600, 990], [0.8], [0])
+    sightings = Sightings(PLAN, [tile] + [Detections.of()] * 19, whole)
+    views = Views(tile_odds=0.5, large_odds=(0.25, 1))
+    found = sightings.defects_and_traces(views, THRESHOLDS, 0.1)
+    by_row = found.score[np.argsort(found.xyxy[:, 1])]
+    assert by_row.tolist() == pytest.approx([2 / 3, 1 / 3, 2 / 3, 0.8])
+    assert len(sightings.defects(views, THRESHOLDS)) == 3
+    assert len(sightings.defects_and_traces(views, THRESHOLDS, 0.4)) == 3
+
+
+def scattered(seed):
+    """Boxes of two classes, from specks to bands, some of them left of and above the origin."""
+    rng = np.random.default_rng(seed)
+    count = rng.integers(80)
+    corner, size = rng.uniform(-50, 200, (count, 2)), np.exp(rng.uniform(1, 5, (count, 2)))
+    return Detections.of(
+        np.c_[corner, corner + size], rng.random(count), rng.integers(2, size=count)
+    )
+
+
+@given(st.integers(0, 2**32))
+def test_the_sweep_misses_no_overlapping_pair(seed):
+    found = scattered(seed)
+    overlap = boxes.intersection(found.xyxy, found.xyxy) > 0
+    overlap &= (found.class_id[:, None] == found.class_id) & ~np.eye(len(found), dtype=bool)
+    listed = np.zeros(overlap.shape, int)
+    np.add.at(listed, near_pairs(found), 1)
+    assert (listed[overlap] == 1).all()
+    assert not listed[found.class_id[:, None] != found.class_id].any()
+    cluster = clusters(found)
+    assert (cluster[:, None] == cluster)[overlap].all()
+
+
+@given(st.integers(0, 2**32))
+def test_suppressing_all_clusters_at_once_equals_taking_one_box_at_a_time(seed):
+    cells = scattered(seed)
+    rest, expected = cells.best_first(), []
+    while len(rest) and rest.score[0] >= 0.3:
+        iou = boxes.iou(rest.xyxy[:1], rest.xyxy)[0] * (rest.class_id == rest.class_id[0])
+        voters = rest[(iou >= 0.4) & (rest.score >= 0.7 * rest.score[0])]
+        expected.append(np.average(voters.xyxy, axis=0, weights=voters.score))
+        shoulder = (boxes.Overlap(expected[-1], rest.xyxy).nesting >= 0.3) & (iou >= 0.05)
+        rest = rest[(iou < 0.4) & ~shoulder]
+    assert suppress(cells, 0.3).xyxy == pytest.approx(np.reshape(expected, (-1, 4)), abs=1e-3)
+
+
+def test_a_shuffled_chain_is_one_component():
+    chain = np.random.default_rng(0).permutation(500)
+    groups = components(502, np.c_[chain[:-1], chain[1:]])
+    assert groups.tolist() == [0] * 500 + [1, 2]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from models.inference.merge import components
+from models.inference.neighbours import components
 from models.training.datasets.example import Example
 
 SAME_IMAGE = 0.995
