@@ -48,18 +48,28 @@ class Labels:
         reach = np.abs(self.half_axes).sum(axis=1)
         return np.hstack([self.centre - reach, self.centre + reach])
 
+    def part(
+        self, index: int, window: tuple[int, int, int, int]
+    ) -> tuple[float, NDArray[np.float32]]:
+        """The area of one label that shows in `window`, and the upright box around that part.
+
+        Of a label outside the window, the box is the whole one.
+        """
+        corners = self.centre[index] + _CORNERS @ self.half_axes[index]
+        frame = np.array(window, np.float32)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+        area, part = cv2.intersectConvexConvex(corners, frame)
+        points = np.asarray(part, np.float32).reshape(-1, 2) if area > 0 else corners
+        return area, np.concatenate([points.min(axis=0), points.max(axis=0)])
+
     def within(self, window: tuple[int, int, int, int]) -> "Labels":
         """Upright boxes around what shows of each label in `window`. Slivers are left out."""
-        frame = np.array(window, np.float32)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
         kept, xyxy = [], []
-        for index, (centre, half_axes) in enumerate(zip(self.centre, self.half_axes, strict=True)):
-            corners = centre + _CORNERS @ half_axes
-            area, part = cv2.intersectConvexConvex(corners, frame)
+        for index, half_axes in enumerate(self.half_axes):
+            area, box = self.part(index, window)
             whole = 4 * abs(np.linalg.det(half_axes))
             if area > 0 and area >= min(_SLIVER_SHARE * whole, _SLIVER_PX**2):
-                points = np.reshape(part, (-1, 2))
                 kept.append(index)
-                xyxy.append((points.min(axis=0), points.max(axis=0)))
+                xyxy.append(box)
         low, high = np.reshape(xyxy, (-1, 2, 2)).transpose(1, 0, 2)
         return Labels.of(
             (low + high) / 2, (high - low)[:, None] / 2 * np.eye(2), self.class_id[kept]

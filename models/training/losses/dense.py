@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -21,7 +20,7 @@ _OTHER_CLASS_WEIGHT = 0.3
 _SMALLEST_VISIBLE_PX = 4.5
 _BEYOND_CROP_PX = 256
 _EVEN_CELLS, _EVENING, _MAX_WEIGHT = 16, 0.65, 2.5
-_REACH_GAIN = 0.25
+_REACH_GAIN = 0.75
 
 
 class Targets(NamedTuple):
@@ -50,6 +49,9 @@ def cell_targets(labels: Labels, side_px: int) -> Targets:
     )
     half_px = np.linalg.norm(labels.half_axes, axis=2)
     xyxy = labels.xyxy
+    # Boxes are cut well beyond the crop, so that a long defect fills a tile.
+    low, high = -_BEYOND_CROP_PX, side_px + _BEYOND_CROP_PX
+    around_crop = (low, low, high, high)
     near = np.flatnonzero((xyxy[:, 2:] > -STRIDE).all(1) & (xyxy[:, :2] < side_px + STRIDE).all(1))
     for i in sorted(near, key=lambda i: -half_px[i].prod()):  # a smaller label paints over a larger
         off_centre = np.abs((cells - labels.centre[i]) @ (labels.half_axes[i].T / half_px[i]))
@@ -60,24 +62,12 @@ def cell_targets(labels: Labels, side_px: int) -> Targets:
         if 2 * half_px[i].max() < _SMALLEST_VISIBLE_PX:  # shrunk out of sight: counts neither way
             targets.weight[hot] = 0
         elif hot.any():
-            box = _box_around_crop(labels.centre[i], labels.half_axes[i], side_px)
+            _, box = labels.part(int(i), around_crop)
             reach_px = np.hstack([cells[hot] - box[:2], box[2:] - cells[hot]])
             targets.class_id[hot], targets.heat[hot] = labels.class_id[i], heat[hot]
             targets.weight[hot] = min((_EVEN_CELLS / heat.sum()) ** _EVENING, _MAX_WEIGHT)
             targets.log_reach[hot] = np.log(np.maximum(reach_px / REACH_UNIT_PX + 1, 0.2))
     return targets
-
-
-def _box_around_crop(
-    centre: NDArray[np.float32], half_axes: NDArray[np.float32], side_px: int
-) -> NDArray[np.float32]:
-    """The box of a label's part in and around the crop, so that a long defect fills a tile."""
-    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
-    surround = side_px / 2 + signs * (side_px / 2 + _BEYOND_CROP_PX)
-    corners = centre + signs @ half_axes
-    area, part = cv2.intersectConvexConvex(corners, surround)
-    points = np.asarray(part, np.float32).reshape(-1, 2) if area > 0 else corners
-    return np.concatenate([points.min(axis=0), points.max(axis=0)])
 
 
 def dense_loss(logits: Tensor, log_reach: Tensor, targets: Sequence[Tensor]) -> Tensor:
