@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from models.inference.manifest import STOCK_TILE_PX, Manifest
+from models.inference.manifest import STOCK_ARCH, STOCK_TILE_PX, Manifest
+from models.networks.area_attention import reorder_attention
 from models.networks.network import Network, cell_centres, from_reach
 from models.networks.ultralytics_parts import Detect, torch_safe_load
 
@@ -38,6 +39,7 @@ class StockNetwork(Network):
         self.model = model
         self._strides = model.stride.tolist()  # reading a GPU tensor would break a CUDA graph
         self._branch = "one2one" if model.end2end else "one2many"
+        reorder_attention(model)
 
     def head_module(self) -> nn.Module:
         head: nn.Module = self.model.model[-1]
@@ -78,4 +80,4 @@ def read_stock_model(data: bytes) -> tuple[Any, Manifest]:
     size = checkpoint.get("train_args", {}).get("imgsz", STOCK_TILE_PX)
     tile_px = -(-max(size if isinstance(size, list) else [size]) // 32) * 32
     names = [str(yolo.names[class_id]) for class_id in range(yolo.model[-1].nc)]
-    return yolo.float().eval(), Manifest.untuned("ultralytics", names, tile_px)
+    return yolo.float().eval(), Manifest.untuned(STOCK_ARCH, names, tile_px)

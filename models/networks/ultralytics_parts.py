@@ -20,6 +20,7 @@ os.environ.setdefault("OMP_NUM_THREADS", str(torch.get_num_threads()))
 _threads, _open_image = cv2.getNumThreads(), PIL.Image.open
 
 from ultralytics.nn.modules import Conv, Detect  # noqa: E402
+from ultralytics.nn.modules.block import AAttn  # noqa: E402
 from ultralytics.nn.tasks import DetectionModel, torch_safe_load  # noqa: E402
 from ultralytics.utils.loss import BboxLoss, v8DetectionLoss  # noqa: E402
 from ultralytics.utils.metrics import bbox_iou  # noqa: E402
@@ -29,6 +30,7 @@ cv2.setNumThreads(_threads)
 PIL.Image.open = _open_image  # its replacement answers a damaged file with an ImportError
 
 __all__ = [
+    "AAttn",
     "BboxLoss",
     "Conv",
     "Detect",

@@ -6,6 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from models.networks.architecture import HEADS, Architecture
+from models.networks.area_attention import reorder_attention
 from models.networks.hybrid_head import STRIDES, HybridHead
 from models.networks.mch import SCCGLU, MultiScaleGhost
 from models.networks.network import Network
@@ -56,6 +57,7 @@ class Yolo(Network):
             self.after[str(number)] = SCCGLU(width)
         head = architecture.one_of(HEADS)
         self.head: nn.Module = HybridHead(widths, class_count, head) if head else detect
+        reorder_attention(self)
         initialize_weights(self)  # batch norm's epsilon and momentum, as in the stock layers
 
     def cells(self, rgb: Tensor) -> Any:

@@ -106,8 +106,9 @@ class CPMSCA(nn.Module):
 class ODConv(nn.Module):
     """y = x * sum_i (a_wi a_f a_c a_s W_i), Eq. 6, followed by batch norm.
 
-    Each image has a kernel of its own. It is applied as a batched matrix product, which exports
-    at any batch size, where a grouped convolution would fix it.
+    Each image has a kernel of its own. For a batch it is applied as a matrix product, which exports
+    at any batch size, where a grouped convolution would fix it. One image takes a plain
+    convolution, which spares the CPU graph nine copies of the map.
     """
 
     def __init__(self, inputs: int, outputs: int, kernel: int) -> None:
@@ -129,6 +130,10 @@ class ODConv(nn.Module):
         kernel = (which.softmax(dim=1) @ self.weight.flatten(1)).reshape(-1, taps, inputs, outputs)
         gains = (tap.sigmoid()[:, :, None] * channel.sigmoid()[:, None]).unsqueeze(3)
         kernel = kernel * gains * filters.sigmoid()[:, None, None]
+        if len(x) == 1:
+            bank = kernel[0].permute(2, 1, 0).reshape(outputs, inputs, self._kernel, self._kernel)
+            alone: Tensor = self.norm(F.conv2d(x, bank, padding=reach))
+            return alone
         pixels = F.pad(x, [reach] * 4).permute(0, 2, 3, 1)
         shifts = [(y, z) for y in range(self._kernel) for z in range(self._kernel)]
         patches = torch.cat([pixels[:, y : y + height, z : z + width] for y, z in shifts], dim=3)

@@ -14,9 +14,11 @@ from models import Detections
 from models.errors import ModelError
 from models.inference.suppression import suppress
 from models.networks.architecture import Architecture
+from models.networks.area_attention import reorder_attention
 from models.networks.hybrid_head import HybridHead
 from models.networks.mch import SCCGLU, MultiScaleGhost
 from models.networks.size import describe_architecture
+from models.networks.ultralytics_parts import AAttn
 from models.networks.yolo_al import CPMSCA, UIB, ODConv, ODERepGFPN, SPDConv
 
 
@@ -196,3 +198,18 @@ def test_a_name_has_one_spelling():
 def test_a_wrong_name_says_what_there_is(name, cause):
     with pytest.raises(ModelError, match=cause):
         Architecture.named(name)
+
+
+def test_odconv_gives_one_image_what_it_gives_it_in_a_batch():
+    torch.manual_seed(0)
+    block, x = ODConv(4, 6, 3).eval(), torch.randn(2, 4, 5, 7)
+    assert torch.allclose(block(x[:1]), block(x)[:1], atol=1e-6)
+
+
+@pytest.mark.parametrize("areas", [1, 4])
+def test_reordered_attention_gives_what_the_stock_block_gives(areas):
+    torch.manual_seed(0)
+    block, x = AAttn(16, 2, areas).eval(), 5 * torch.randn(2, 16, 4, 6)
+    stock = block(x)
+    reorder_attention(block)
+    assert torch.allclose(block(x), stock, atol=1e-5)
