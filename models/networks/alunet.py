@@ -14,6 +14,7 @@ BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 STRIDE = 8
 REACH_UNIT_PX = 16
 _MAX_LOG_REACH = 4.5
+_EDGE_FILTER_SUM, _EDGE_GAIN = 0.2, 3.0
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Sequential:
@@ -26,6 +27,22 @@ def _conv(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Seq
 
 def _separable(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(_conv(inputs, inputs, 3, groups=inputs), _conv(inputs, outputs))
+
+
+@torch.no_grad()
+def _adapt_stem(backbone: nn.Module) -> None:
+    """ImageNet's scaling goes into the stem, so that 8-bit pixels feed it directly.
+
+    Its edge filters are turned up, since a defect has far less contrast than a photograph's edges.
+    """
+    mean, deviation = (
+        torch.tensor(values).view(1, 3, 1, 1)
+        for values in (timm.data.IMAGENET_DEFAULT_MEAN, timm.data.IMAGENET_DEFAULT_STD)
+    )
+    filters = backbone.get_parameter("conv_stem.weight").div_(deviation)
+    backbone.get_buffer("bn1.running_mean").add_((filters * mean).sum(dim=(1, 2, 3)))
+    ignores_brightness = filters.sum(dim=(1, 2, 3)).abs() < _EDGE_FILTER_SUM
+    backbone.get_parameter("bn1.weight")[ignores_brightness] *= _EDGE_GAIN
 
 
 class AluNet(Network):
@@ -51,10 +68,7 @@ class AluNet(Network):
             ]
         )
         if pretrained:
-            # ImageNet's scaling goes into the stem, so that 8-bit pixels feed it directly. The
-            # batch norm behind it absorbs the mean.
-            deviation = torch.tensor(timm.data.IMAGENET_DEFAULT_STD).view(1, 3, 1, 1)
-            backbone.get_parameter("conv_stem.weight").data /= deviation
+            _adapt_stem(backbone)
         self.from_32, self.from_16, self.from_8 = _conv(128, 96), _conv(96, 96), _conv(64, 48)
         self.mix_16 = nn.Sequential(_separable(96, 96), _separable(96, 48))
         self.mix_8 = nn.Sequential(_separable(48, 48), _separable(48, 48))
@@ -67,6 +81,12 @@ class AluNet(Network):
         """The stretches in which each layer's output is read by the next layer alone."""
         blocks = [block for stage in self.backbone[1:] for block in stage.children()]
         return [self.backbone[0], *blocks, self.mix_16, self.mix_8]
+
+    def first_layers(self) -> nn.Module:
+        """Those at strides 2 and 4. With 1% of the weights they take half of a training step."""
+        first = self.backbone[0]
+        assert isinstance(first, nn.Sequential)
+        return first[:3]
 
     def head_module(self) -> nn.Module:
         return self.logits

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from camera.defects import render_mark
 from camera.images import Image
 from models.inference.tiling import PAD_GREY
+from models.training.healing import SAME_METAL_LEVELS, metal_colour
 from models.training.labels import LabelledFrame, Labels
 
 _LUMA_BGR = np.array([0.114, 0.587, 0.299])
 _PASTED_KINDS = ("dirt_spot", "dirt_spot", "scratch", "impact")
 _PASTED_FAINTEST = 24.0
-_SAME_METAL_LEVELS = 18
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class View:
 
 
 def whole_view(frame: LabelledFrame, tile_px: int) -> View:
-    """Kept at twice the final size, so that a turned and zoomed crop stays sharp."""
+    """Kept at twice the final size, so that a zoomed crop stays sharp."""
     scale = 2 * tile_px / max(frame.image.shape[:2])
     height, width = (max(round(side * scale), 1) for side in frame.image.shape[:2])
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
@@ -36,13 +36,12 @@ def whole_view(frame: LabelledFrame, tile_px: int) -> View:
     return View(LabelledFrame(image, frame.labels.moved(scale * np.eye(2, 3))), 2)
 
 
-def cut_crop(view: View, side_px: int, rng: Generator, upright: bool = False) -> LabelledFrame:
-    """A square crop, most often on or near a defect, mirrored, turned and zoomed at random."""
+def cut_crop(view: View, side_px: int, rng: Generator) -> LabelledFrame:
+    """A square crop, most often on or near a defect, mirrored and zoomed at random."""
     frame, factor = view.frame, view.oversampling
-    turn = np.diag(rng.choice([-1.0, 1.0], 2))[:: -1 if rng.random() < 0.1 and not upright else 1]
+    turn = np.diag(rng.choice([-1.0, 1.0], 2))
     if rng.random() < 0.6:  # the rest keep the sensor's own pixels, as tiles do
-        angle = rng.normal(0, 7) * (not upright)
-        turn = turn @ cv2.getRotationMatrix2D((0, 0), angle, np.exp(rng.uniform(-0.3, 0.3)))[:, :2]
+        turn *= np.exp(rng.uniform(-0.3, 0.3))
     side = side_px * factor
     centre = _pick_centre(frame, side, rng).round()
     affine = np.column_stack([turn, side / 2 - turn @ centre])
@@ -105,8 +104,7 @@ def paste_mark(
     if not len(source.labels):
         return crop
     side = len(crop.image)
-    at = tuple(rng.choice(source.labels.centre).tolist())
-    metal = np.median(cv2.getRectSubPix(source.image, (48, 48), at), axis=(0, 1))
+    metal = metal_colour(source, rng)
     x, y = rng.integers(0, side - 32, 2).tolist()
     grain = float(crop.image[y : y + 32, x : x + 32, 1].std())
     kind = str(rng.choice(_PASTED_KINDS))
@@ -115,7 +113,7 @@ def paste_mark(
     beneath = cv2.resize(
         crop.image[y : y + height, x : x + width], (2, 2), interpolation=cv2.INTER_AREA
     )
-    if np.abs(beneath - metal).max() > _SAME_METAL_LEVELS or mark.contrast < 4 * grain:
+    if np.abs(beneath - metal).max() > SAME_METAL_LEVELS or mark.contrast < 4 * grain:
         return crop
     image = crop.image.copy()
     mark.draw(image, x, y)

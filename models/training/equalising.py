@@ -6,7 +6,6 @@ convolution that reads it.
 """
 
 import copy
-import itertools
 from collections.abc import Sequence
 
 import torch
@@ -15,6 +14,7 @@ from torch import Tensor, nn
 from camera.images import Image
 from models.networks.alunet import AluNet
 from models.networks.network import as_rgb
+from models.training.folding import neighbouring_layers
 
 _QUIETEST = 1e-3
 _SHARED_WITH_WEIGHTS = 0.5
@@ -26,9 +26,7 @@ def equalised(network: AluNet, views: Sequence[Image]) -> AluNet:
     links = [
         (norm, reader)
         for chain in network.unbranched_chains()
-        for norm, reader in itertools.pairwise(
-            layer for layer in chain.modules() if isinstance(layer, nn.Conv2d | nn.BatchNorm2d)
-        )
+        for norm, reader in neighbouring_layers(chain)
         if isinstance(norm, nn.BatchNorm2d) and isinstance(reader, nn.Conv2d)
     ]
     peaks = _input_peaks(network, [reader for _, reader in links], views)

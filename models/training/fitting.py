@@ -28,7 +28,7 @@ _FRAME_MEMORY_BYTES = 2 << 30
 _CHECKPOINT_EVERY_S = 30
 _CURVE_POINTS, _SET_ASIDE_BATCHES = 20, 2
 _NORM_BATCHES = 30
-_GRADIENT_NORM = {"adamw": 5.0, "sgd": 10.0}
+_GRADIENT_NORM = {"muon": 5.0, "adamw": 5.0, "sgd": 10.0}
 
 _Batch = Sequence[Tensor]
 
@@ -80,8 +80,9 @@ class Fitting:
         schedule, preset, device = self.schedule, self.sampler.preset, member.device
         learner = copy.deepcopy(self.start).train()
         learner.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        optimiser = learner.optimiser(preset, schedule.pace)
         average = ModelEmaV3(learner, decay=0.998, use_warmup=True, warmup_power=0.75)
+        learner.hold_first_layers()
+        optimiser = learner.optimiser(preset, schedule.pace)
         if device.type == "cpu":
             tune_for_cpu(learner)
         parts: dict[str, Any] = {"learner": learner, "average": average, "optimiser": optimiser}

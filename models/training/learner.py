@@ -10,10 +10,13 @@ from torch.optim.swa_utils import update_bn
 from models.networks.alunet import AluNet
 from models.networks.architecture import BOX_LOSSES, HEADS, Architecture
 from models.networks.network import Network, as_rgb
+from models.training.folding import fold_norms
 from models.training.losses.objective import Objective
+from models.training.muon import Muon
 from models.training.presets import Preset
 
-_BACKBONE_PACE = 0.2
+_BACKBONE_PACE = 0.3
+_BETAS = (0.9, 0.99)
 _WARM_UP, _ALUNET_HEAD_WARM_UP = 0.08, 0.01
 _MOMENTUM = 0.937
 _LEAST_VARIANCE = 0.05
@@ -67,7 +70,14 @@ class Learner(nn.Module):
         groups = [group for group in groups if group["params"]]
         if preset.optimiser == "sgd":
             return torch.optim.SGD(groups, momentum=_MOMENTUM, nesterov=True)
-        return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+        if preset.optimiser == "muon":
+            return Muon(groups, _BETAS, _has_bf16(next(self.parameters()).device))
+        return torch.optim.AdamW(groups, betas=_BETAS, fused=True)
+
+    def hold_first_layers(self) -> None:
+        """alunet keeps them as they came, and has twice as many steps for the rest."""
+        if isinstance(self.network, AluNet):
+            fold_norms(self.network.first_layers().eval().requires_grad_(False))
 
     def measure_norms(self, batches: Iterable[Tensor]) -> None:
         """Batch norm's running statistics lag behind the weights, by much after a short run."""
@@ -86,10 +96,11 @@ class Learner(nn.Module):
                     layer.running_var.clamp_(
                         min=_LEAST_VARIANCE * layer.running_var.median().item()
                     )
+            fold_norms(self.network)
 
 
 def set_rates(optimiser: torch.optim.Optimizer, preset: Preset, done: float) -> None:
-    """SGD's rate falls in a line, as in Ultralytics' trainer, and AdamW's along a cosine."""
+    """SGD's rate falls in a line, as in Ultralytics' trainer, and the others' along a cosine."""
     left = 1 - done if preset.optimiser == "sgd" else (1 + math.cos(math.pi * done)) / 2
     for group in optimiser.param_groups:
         rise = min(done / group["warm_up"] + 0.01, 1)

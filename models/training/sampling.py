@@ -3,7 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from numpy.random import Generator
 
@@ -18,12 +18,14 @@ from models.training.crops import (
     whole_view,
 )
 from models.training.datasets.example import Example
-from models.training.labels import LabelledFrame
+from models.training.healing import clean_grain, healed, is_all_band
+from models.training.labels import LabelledFrame, Labels
 from models.training.presets import Preset
 
 _FULL_TILES_EVERY = 3
-_WHOLE_VIEW_SHARE = 0.33
+_SIMULATED_WHOLE_SHARE = 0.25
 _PASTE_SHARE = 0.4
+_TWIN_SHARE, _TWINS_IN_MEMORY, _CROPS_PER_TWIN = 0.1, 12, 8
 _SIMULATED_IN_MEMORY = 24
 _CROPS_PER_SIMULATED_FRAME = 40
 
@@ -52,6 +54,10 @@ class _Pool:
         self._incoming = ((View(frame), whole_view(frame, tile_px)) for frame in frames)
         self._held = deque(itertools.islice(self._incoming, capacity), capacity)
         self._draws = itertools.cycle(range(turnover))
+
+    @property
+    def frames(self) -> list[LabelledFrame]:
+        return [native.frame for native, _ in self._held]
 
     def draw(self, rng: Generator) -> tuple[View, View]:
         if next(self._draws) == 0:
@@ -96,18 +102,25 @@ class CropSampler:
             self.tile_px,
         )
 
+        healed_frames = _twins(real, rng) if self.preset.twins else ()
+        twins = _Pool(healed_frames, _TWINS_IN_MEMORY, _CROPS_PER_TWIN, self.tile_px)
+
         def cut(side_px: int) -> LabelledFrame:
-            pool = rendered if simulation and rng.random() < simulation.share else real
+            pool = twins if twins.frames and rng.random() < _TWIN_SHARE else real
+            if simulation and rng.random() < simulation.share:
+                pool = rendered
             native, whole = pool.draw(rng)
             if not self.preset.augment:
                 return plain_crop(whole if rng.random() < 0.5 else native, side_px, rng)
-            view = whole if rng.random() < _WHOLE_VIEW_SHARE else native
-            crop = cut_crop(view, side_px, rng, self.preset.upright)
+            whole_share = _SIMULATED_WHOLE_SHARE if pool is rendered else self.preset.whole_share
+            view = whole if rng.random() < whole_share else native
+            crop = cut_crop(view, side_px, rng)
+            if pool is twins:
+                crop = replace(crop, labels=Labels.of((), (), ()))
             if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
                 crop = paste_mark(crop, native.frame, simulation.names, rng)
-            return LabelledFrame(
-                (relight if self.preset.upright else recolour)(crop.image, rng), crop.labels
-            )
+            vary = recolour if self.preset.recolour else relight
+            return LabelledFrame(vary(crop.image, rng), crop.labels)
 
         for step in itertools.count(1):
             side_px = self.crop_px if step % _FULL_TILES_EVERY else self.tile_px
@@ -118,6 +131,17 @@ class CropSampler:
                 else cut(side_px)
                 for _ in range(count)
             ]
+
+
+def _twins(real: _Pool, rng: Generator) -> Iterator[LabelledFrame]:
+    """Ends where no frame needs a twin, or none shows clean metal to borrow grain from."""
+    while needy := [frame for frame in real.frames if is_all_band(frame)]:
+        donors = (real.frames[index] for index in rng.permutation(len(real.frames)))
+        grains = (clean_grain(donor, rng) for donor in donors)
+        grain = next((grain for grain in grains if grain is not None), None)
+        if grain is None:
+            return
+        yield healed(needy[rng.integers(len(needy))], grain)
 
 
 def _rendered(simulation: Simulation | None, rng: Generator) -> Iterator[LabelledFrame]:

@@ -22,7 +22,7 @@ from models.training.losses.dense import cell_targets, dense_loss
 from models.training.quantising import agreement
 from models.training.sampling import CropSampler
 from models.training.trainer import divide
-from models.training.tuning import choose_operating_point, clear_of_clean_frames
+from models.training.tuning import alunet_views, choose_operating_point, clear_of_clean_frames
 from tests.pictures import metal, save
 
 
@@ -83,7 +83,7 @@ def test_some_batches_hold_full_tiles(tmp_path):
     example = Example(save(tmp_path / "a.png", metal()), np.zeros((0, 5)))
     batches = CropSampler([example], 640 * 480, 640).batches(np.random.default_rng(0), 1 << 30)
     shapes = [(len(batch), len(batch[0].image)) for batch in itertools.islice(batches, 3)]
-    assert shapes == [(16, 320), (16, 320), (4, 640)]
+    assert shapes == [(12, 320), (12, 320), (3, 640)]
 
 
 def examples(*class_ids):
@@ -156,3 +156,19 @@ def test_labels_stay_on_their_defects_in_a_mosaic_and_in_a_plain_crop(seed):
 def test_a_sliver_of_a_label_is_left_out_but_a_large_part_of_a_long_one_is_not():
     assert len(label(-18, 50, 40, 40).within((0, 0, 320, 320))) == 0
     assert label(-900, 50, 2200, 20).within((0, 0, 320, 320)).xyxy.tolist() == [[0, 40, 200, 60]]
+
+
+def test_only_a_class_that_the_whole_view_sees_is_discounted_in_tiles():
+    band_and_hairline = Detections.of([[0, 0, 600, 90], [0, 200, 600, 203]], [0.8, 0.8], [0, 1])
+    seen = Sightings(plan_tiles((640, 640), 640), [band_and_hairline], band_and_hairline[:1])
+    assert alunet_views([seen], [band_and_hairline], 3).large_odds == (0.5, 1, 1)
+
+
+@pytest.mark.parametrize(("length", "has_twins"), [(0.9, True), (0.3, False)])
+def test_only_a_frame_labelled_along_the_bar_is_also_shown_without_labels(
+    tmp_path, length, has_twins
+):
+    example = Example(save(tmp_path / "a.png", metal()), np.array([[0, 0.5, 0.1, length, 0.1]]))
+    batches = CropSampler([example], 640 * 480, 128).batches(np.random.default_rng(0), 1 << 30)
+    bare = [not len(crop.labels) for batch in itertools.islice(batches, 20) for crop in batch]
+    assert 0.04 * has_twins <= np.mean(bare) <= 0.2 * has_twins
