@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson
+from app.cli.options import AsJson, SkipBad
 from app.cli.output import emit_json, say
 
 model = typer.Typer(help="Describe and export models.", no_args_is_help=True, rich_markup_mode=None)
@@ -32,13 +32,40 @@ def info(
 
 @model.command()
 def export(
-    file: Annotated[Path, typer.Argument(help="An Alusight model or Ultralytics .pt weights.")],
-    out: Annotated[Path, typer.Option(help="The ONNX file to write.", dir_okay=False)],
+    file: Annotated[
+        Path, typer.Argument(help="An Alusight model, Ultralytics .pt weights, or ONNX.")
+    ],
+    out: Annotated[Path, typer.Option(help="The file to write.", dir_okay=False)],
+    calibrate: Annotated[
+        Path | None,
+        typer.Option(metavar="DATA", help="Write an INT8 model file, calibrated on this data set."),
+    ] = None,
+    skip_bad: SkipBad = False,
 ) -> None:
-    """Export a model to ONNX, in float and for any batch size, with its classes and thresholds."""
-    if out.suffix.lower() != ".onnx":
-        raise typer.BadParameter("its name must end in .onnx", param_hint="--out")
-    from models.inference.onnx_export import export_onnx
+    """Export a model to ONNX in float, or with --calibrate to an Alusight model file in INT8."""
+    suffix = out.suffix.lower()
+    if calibrate:
+        if suffix in (".onnx", ".pt"):
+            raise typer.BadParameter(
+                f"--calibrate writes an Alusight model, such as {out.stem}.alusight",
+                param_hint="--out",
+            )
+        from models.training.calibrating import calibrated
+        from models.training.datasets.splits import read_split
 
-    export_onnx(file, out)
+        frames = read_split(calibrate, "train", skip_bad)
+        for note in frames.notes:
+            say(note)
+        say("Calibrating INT8.")
+        in_int8 = calibrated(file, frames.examples)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        in_int8.write(out)
+    else:
+        if suffix != ".onnx":
+            raise typer.BadParameter(
+                "its name must end in .onnx, unless --calibrate is given", param_hint="--out"
+            )
+        from models.inference.onnx_export import export_onnx
+
+        export_onnx(file, out)
     say(f"Wrote {out}")

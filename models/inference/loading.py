@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from models.errors import DetectionError, ModelError
 from models.inference.backend import Backend, read_cells
 from models.inference.detector import Detector
-from models.inference.manifest import Manifest
+from models.inference.manifest import ONNX_ARCH, STOCK_ARCH, Manifest
 from models.inference.model_file import MAX_BYTES, ModelFile
 from models.inference.probe import Probe
 from models.networks.architecture import Architecture
@@ -37,11 +37,17 @@ _Paths = Iterator[tuple[str, Callable[[], Backend]]]
 """Ways to run a model, by name, the fastest first. Each is prepared only if it is needed."""
 
 
-class _Opened(NamedTuple):
+class Opened(NamedTuple):
+    """A model file of any kind."""
+
     manifest: Manifest
     probe: Probe
     cpu_paths: _Paths
     network: Callable[[], "Network"] | None
+    """ONNX has none."""
+    float_graph: Callable[[], "ov.Model"]
+    weights: bytes
+    """In float, as `ModelFile` keeps them."""
 
 
 _log = logging.getLogger(__name__)
@@ -72,6 +78,11 @@ def load_network(file: Path) -> tuple["Network | None", Manifest]:
         return opened.network() if opened.network else None, opened.manifest
 
 
+def open_model(file: Path) -> Opened:
+    with as_model_error(file):
+        return _open(read_model_bytes(file))
+
+
 @contextmanager
 def as_model_error(file: Path) -> Iterator[None]:
     try:
@@ -83,8 +94,13 @@ def as_model_error(file: Path) -> Iterator[None]:
         raise ModelError(f"cannot load the model {file}: {cause}") from error
 
 
-def _open(data: bytes) -> _Opened:
-    opened = _open_archive(data) if zipfile.is_zipfile(io.BytesIO(data)) else _open_onnx(data)
+def _open(data: bytes) -> Opened:
+    if _is_zip(data):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            ours = ModelFile.is_in(archive)
+            opened = _open_ours(ModelFile.read(archive)) if ours else _open_stock(data)
+    else:
+        opened = _open_onnx(data)
     _check_scores(opened.probe, opened.manifest)
     return opened
 
@@ -127,25 +143,38 @@ def read_model_bytes(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _open_archive(data: bytes) -> _Opened:
+def _is_zip(data: bytes) -> bool:
+    """Raises if it is one that would fill the memory."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MiB")
-        if ModelFile.is_in(archive):
-            return _open_ours(ModelFile.read(archive))
-    return _open_stock(data)
+    return True
 
 
-def _open_ours(model: ModelFile) -> _Opened:
+def _open_ours(model: ModelFile) -> Opened:
     manifest = model.manifest
-    architecture = Architecture.named(manifest.arch)
+    foreign = manifest.arch in (STOCK_ARCH, ONNX_ARCH)
+    architecture = None if foreign else Architecture.named(manifest.arch)
 
     def network() -> "Network":
+        if architecture is None:
+            from models.networks.stock import read_stock
+
+            if not _is_zip(model.weights):
+                raise ValueError("its float weights are not Ultralytics weights")
+            return read_stock(model.weights)[0]
         from safetensors.torch import load
 
         built = architecture.build(len(manifest.classes))
         built.load_state_dict(load(model.weights))
         return built.eval()
+
+    def float_graph() -> "ov.Model":
+        if manifest.arch == ONNX_ARCH:
+            return _open_onnx(model.weights).float_graph()
+        return _graph_of(network(), manifest)
 
     def cpu_paths() -> _Paths:
         from models.inference.cpu import CpuBackend, read_graph
@@ -155,40 +184,46 @@ def _open_ours(model: ModelFile) -> _Opened:
             raise ValueError("its classes do not match its network")
         stored = manifest.cpu_precision
         yield f"The stored {stored} graph", partial(CpuBackend, graph, stored)
-        from models.inference.conversion import to_graph
+        yield "FP32", partial(CpuBackend, float_graph(), "FP32")
 
-        yield "FP32", partial(CpuBackend, to_graph(network(), manifest.tile_px), "FP32")
+    if_any = None if manifest.arch == ONNX_ARCH else network
+    return Opened(manifest, model.probe, cpu_paths(), if_any, float_graph, model.weights)
 
-    return _Opened(manifest, model.probe, cpu_paths(), network)
 
-
-def _open_stock(data: bytes) -> _Opened:
+def _open_stock(data: bytes) -> Opened:
     from models.inference.cuda import CudaBackend
     from models.networks.stock import read_stock
 
     network, manifest = read_stock(data)
     probe = Probe.answered_by(CudaBackend(network, "cpu", fast=False), manifest.tile_px)
-
-    def cpu_paths() -> _Paths:
-        from models.inference.conversion import to_graph
-
-        yield from _float_cpu_paths(to_graph(network, manifest.tile_px))
-
-    return _Opened(manifest, probe, cpu_paths(), lambda: network)
+    graph = partial(_graph_of, network, manifest)
+    return Opened(manifest, probe, _float_cpu_paths(graph), lambda: network, graph, data)
 
 
-def _open_onnx(data: bytes) -> _Opened:
+def _open_onnx(data: bytes) -> Opened:
     from models.inference.cpu import CpuBackend
     from models.inference.onnx_file import read_onnx
 
     graph, read, manifest = read_onnx(data)
     reference = CpuBackend(graph, "FP32", read)
-    # A ranking reorders with every rounding, so bf16 could not be checked against it.
-    paths = _float_cpu_paths(graph) if read is read_cells else iter([("FP32", lambda: reference)])
-    return _Opened(manifest, Probe.answered_by(reference, manifest.tile_px), paths, None)
+    probe = Probe.answered_by(reference, manifest.tile_px)
+    if read is read_cells:
+        return Opened(manifest, probe, _float_cpu_paths(lambda: graph), None, lambda: graph, data)
+
+    # A ranking reorders with every rounding, so bf16 or INT8 could not be checked against it.
+    def refuse() -> "ov.Model":
+        raise ValueError("an end-to-end export runs in FP32 only; use its .pt weights")
+
+    return Opened(manifest, probe, iter([("FP32", lambda: reference)]), None, refuse, data)
 
 
-def _paths(opened: _Opened, device: str, on_gpu: bool, notices: list[str]) -> _Paths:
+def _graph_of(network: "Network", manifest: Manifest) -> "ov.Model":
+    from models.inference.conversion import to_graph
+
+    return to_graph(network, manifest.tile_px)
+
+
+def _paths(opened: Opened, device: str, on_gpu: bool, notices: list[str]) -> _Paths:
     if on_gpu and opened.network:
         from models.inference.cuda import CudaBackend
 
@@ -203,9 +238,10 @@ def _paths(opened: _Opened, device: str, on_gpu: bool, notices: list[str]) -> _P
         yield from opened.cpu_paths
 
 
-def _float_cpu_paths(graph: "ov.Model") -> _Paths:
+def _float_cpu_paths(float_graph: Callable[[], "ov.Model"]) -> _Paths:
     from models.inference.cpu import CpuBackend, has_bf16
 
+    graph = float_graph()
     for precision in ["BF16", "FP32"] if has_bf16() else ["FP32"]:
         yield precision, partial(CpuBackend, graph, precision)
 

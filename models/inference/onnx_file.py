@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 
 from models.inference.backend import Reader, read_cells, read_ranking
 from models.inference.cpu import with_pixel_input
-from models.inference.manifest import STOCK_TILE_PX, Manifest
+from models.inference.manifest import ONNX_ARCH, STOCK_TILE_PX, Manifest
 
 MANIFEST_KEY = "alusight"
 
@@ -39,7 +39,7 @@ def read_onnx(data: bytes) -> tuple[ov.Model, Reader, Manifest]:
         read, classes = read_cells, classes or [f"class_{i}" for i in range(rows - 4)]
     else:
         raise ValueError(f"its output is {output}, not [1, 4 + classes, boxes] or end-to-end")
-    manifest = Manifest.untuned("onnx", classes, tile_px)
+    manifest = Manifest.untuned(ONNX_ARCH, classes, tile_px)
     if MANIFEST_KEY in metadata:
         manifest = Manifest.from_json(metadata[MANIFEST_KEY].encode())
         if (manifest.classes, manifest.tile_px) != (classes, tile_px):

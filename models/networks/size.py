@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from models.inference.loading import load_network, read_model_bytes
+from models.inference.loading import load_network, open_model
 from models.networks.architecture import Architecture
 
 STATED_PX, STATED_CLASSES = 640, 10
@@ -53,7 +53,7 @@ def _onnx_size(file: Path) -> tuple[int, int]:
     from models.inference.onnx_file import read_onnx
 
     parameters = operations = 0
-    for node in read_onnx(read_model_bytes(file))[0].get_ops():
+    for node in read_onnx(open_model(file).weights)[0].get_ops():
         kind = node.get_type_name()
         if kind == "Constant" and node.get_element_type().is_real():
             parameters += math.prod(node.output(0).shape)

@@ -14,19 +14,29 @@ from models.inference.detector import Detector
 from models.inference.manifest import Manifest
 from models.inference.model_file import ModelFile
 from models.inference.probe import Probe
-from models.networks.alunet import AluNet
+from models.networks.architecture import ALUNET
 from models.networks.network import Network
 from models.training.datasets.example import Example
-from models.training.equalising import equalised
 from models.training.evaluation import evaluate_frames
-from models.training.quantising import agreement, calibration_views, quantise, serialised
+from models.training.quantising import (
+    agreement,
+    calibration_frames,
+    calibration_views,
+    objection,
+    quantise,
+    serialised,
+)
 from models.training.sampling import Simulation
-from models.training.tuning import THRESHOLDS, choose_operating_point, clear_of_clean_frames
+from models.training.tuning import (
+    THRESHOLDS,
+    alunet_views,
+    choose_operating_point,
+    clear_of_clean_frames,
+)
 
-_CALIBRATION_FRAMES, _SIMULATED_CALIBRATION_FRAMES = 80, 20
+_SIMULATED_CALIBRATION_FRAMES = 20
 _SIMULATED_DEFECTS = 8
 _CLEAN_FRAMES = 200
-_MIN_AGREEMENT = 0.95
 
 
 def package(
@@ -44,26 +54,21 @@ def package(
     probe = Probe.answered_by(CudaBackend(network, "cpu", fast=False), tile_px)
 
     note("Calibrating INT8.")
-    chosen = rng.permutation(len(trained_on))[:_CALIBRATION_FRAMES]
     frames = itertools.chain(
-        (trained_on[index].load() for index in chosen),
+        calibration_frames(trained_on, rng),
         simulation.frames(rng, _SIMULATED_CALIBRATION_FRAMES, _SIMULATED_DEFECTS)
         if simulation
         else (),
     )
     views = list(calibration_views(frames, tile_px, rng))
-    evened = equalised(network, views) if isinstance(network, AluNet) else network
-    quantised = quantise(to_graph(evened, tile_px), views)
+    quantised = quantise(graph, views, network)
     in_int8 = CpuBackend(quantised, "INT8")
 
     note("Choosing thresholds.")
     manifest = _tuned(Detector(untuned, in_int8), set_aside, simulation)
     images = (example.load().image for example in set_aside)
     agreed = agreement(Detector(manifest, in_float), Detector(manifest, in_int8), images)
-    problem = probe.disagreement(in_int8)
-    if agreed < _MIN_AGREEMENT:
-        problem = f"it shares only {agreed:.0%} of its defects with the float model"
-    if problem:
+    if problem := objection(agreed, probe, in_int8):
         note(f"INT8 is not used: {problem}.")
         detector = Detector(_tuned(Detector(untuned, in_float), set_aside, simulation), in_float)
     else:
@@ -83,7 +88,9 @@ def _tuned(
         frame = example.load()
         sightings.append(detector.sight(frame.image, THRESHOLDS[0]))
         truth.append(frame.labels.as_detections())
-    views, threshold = choose_operating_point(sightings, truth, len(detector.names))
+    seen = (sightings, truth, len(detector.names))
+    default = alunet_views(*seen) if detector.manifest.arch == ALUNET else None
+    views, threshold = choose_operating_point(*seen, default)
     manifest = replace(detector.manifest, views=views, thresholds=[threshold] * len(detector.names))
     if simulation is None:
         return manifest

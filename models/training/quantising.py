@@ -14,13 +14,27 @@ from numpy.random import Generator
 from camera.images import Image
 from models import boxes
 from models.detections import Detections
+from models.inference.backend import Backend
+from models.inference.conversion import to_graph
 from models.inference.detector import Detector
+from models.inference.probe import Probe
 from models.inference.tiling import plan_tiles
 from models.inference.views import draw_view
+from models.networks.alunet import AluNet
+from models.networks.network import Network
+from models.training.datasets.example import Example
+from models.training.equalising import equalised
 from models.training.labels import LabelledFrame
 from models.training.metrics import finds
 
+_CALIBRATION_FRAMES = 80
 _NEAR_THRESHOLD = 0.8
+_MIN_AGREEMENT = 0.95
+
+
+def calibration_frames(examples: Sequence[Example], rng: Generator) -> Iterator[LabelledFrame]:
+    chosen = rng.permutation(len(examples))[:_CALIBRATION_FRAMES]
+    return (examples[index].load() for index in chosen)
 
 
 def calibration_views(
@@ -35,7 +49,10 @@ def calibration_views(
         yield from (draw_view(frame.image, plan, view) for view in sorted(views))
 
 
-def quantise(graph: ov.Model, views: Sequence[Image]) -> ov.Model:
+def quantise(graph: ov.Model, views: Sequence[Image], network: Network | None) -> ov.Model:
+    """`graph` is the float one, of `network` if there is one."""
+    if isinstance(network, AluNet):
+        graph = to_graph(equalised(network, views), len(views[0]))
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF looks for CUDA
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws progress bars of its own
         import nncf
@@ -78,6 +95,13 @@ def agreement(first: Detector, second: Detector, images: Iterable[Image]) -> flo
         for claims, checks in ((one, other), (other, one)):
             confirmed += _seen(claims.defects(views, thresholds), checks.defects(views, near))
     return float(np.mean(confirmed)) if confirmed else 1.0
+
+
+def objection(agreed: float, probe: Probe, in_int8: Backend) -> str | None:
+    """Why the INT8 graph must not be used, given its `agreement`; None if it may be."""
+    if agreed < _MIN_AGREEMENT:
+        return f"it shares only {agreed:.0%} of its defects with the float model"
+    return probe.disagreement(in_int8)
 
 
 def _seen(claimed: Detections, others: Detections) -> list[bool]:

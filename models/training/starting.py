@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from models.errors import ModelError
-from models.inference.loading import as_model_error, load_network, read_model_bytes
+from models.inference.loading import as_model_error, load_network, open_model
+from models.inference.manifest import STOCK_ARCH
 from models.networks.alunet import BACKBONE, AluNet
 from models.networks.architecture import ALUNET, Architecture
 from models.networks.network import Network
@@ -35,12 +36,12 @@ class Source:
         network, manifest = load_network(file)
         if network is None:
             raise ModelError(f"{file} is ONNX, which cannot be fine-tuned; use its .pt weights")
-        if manifest.arch != "ultralytics":
+        if manifest.arch != STOCK_ARCH:
             return Source(file, manifest.arch, manifest.classes, network.state_dict())
         from models.networks.stock import read_stock_model
 
         with as_model_error(file):
-            model, _ = read_stock_model(read_model_bytes(file))
+            model, _ = read_stock_model(open_model(file).weights)
         *layers, head = model.model
         weights = torch.nn.ModuleDict(
             {"layers": torch.nn.ModuleList(layers), "head": head}

@@ -12,11 +12,12 @@ from models import load_detector
 from models.errors import ModelError
 from models.inference.loading import STARTER_MODEL, load_network
 from models.networks.alunet import BACKBONE
-from models.training import fitting, packaging
+from models.training import calibrating, fitting, packaging
 from models.training.datasets.splits import read_split
 from models.training.sampling import CropSampler
 from models.training.trainer import Settings, train_model
 from tests.app.rings import Watcher, ring_set
+from tests.pictures import metal
 
 WH = (256, 192)
 
@@ -99,3 +100,20 @@ def test_two_processes_share_an_epoch_offline_from_a_local_backbone_with_a_paper
         network.backbone[2][0].pw_exp.conv.weight,
     )
     assert 0 < (given - kept).abs().max() < 0.01
+
+
+def test_export_calibrates_a_model_on_the_plants_frames(alusight, data, tmp_path):
+    export = ("model", "export", STARTER_MODEL, "--calibrate", data, "--out")
+    assert "such as m.alusight" in alusight(*export, "m.onnx", status=2).stderr
+    alusight(*export, "new/m.alusight")
+    ours, starter = load_detector(tmp_path / "new" / "m.alusight", "cpu"), load_detector()
+    assert ours.device.endswith("INT8")
+    assert ours.manifest.thresholds == starter.manifest.thresholds
+    assert len(ours.detect(metal(spots=[(100, 100)]))) == 1
+
+
+def test_calibration_is_refused_where_int8_loses_defects(data, monkeypatch):
+    monkeypatch.setattr(calibrating, "quantise", lambda graph, *_: graph)
+    monkeypatch.setattr(calibrating, "agreement", lambda *_: 0.9)
+    with pytest.raises(ModelError, match="shares only 90% of its defects"):
+        calibrating.calibrated(STARTER_MODEL, read_split(data, "train").examples[:2])

@@ -1,16 +1,24 @@
 """Ultralytics weights and their ONNX exports, checked against Ultralytics' own forward pass."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 
 from models import load_detector
 from models.errors import ModelError
+from models.inference.cpu import CpuBackend
 from models.inference.cuda import CudaBackend
+from models.inference.loading import open_model
 from models.inference.tiling import plan_tiles
 from models.networks.architecture import Architecture
+from models.networks.size import describe_file
 from models.networks.stock import read_stock
+from models.training.calibrating import calibrated
+from models.training.datasets.example import Example
 from models.training.starting import Source, take_weights
+from tests.pictures import save
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # those of the ONNX exporter
 SIDE = 160
@@ -122,3 +130,27 @@ def test_a_papers_network_starts_from_the_stock_layers_that_it_kept(
     assert torch.equal(network.layers[8].cv2.conv.weight, model.model[8].cv2.conv.weight)
     with pytest.raises(ModelError, match="only 0% of the network matches"):
         take_weights(Architecture.named("alunet").build(2), ["a", "b"], source)
+
+
+@pytest.mark.parametrize("kind", ["pt", "onnx"])
+def test_calibration_makes_an_int8_model_file_that_keeps_its_float_network(tmp_path, kind):
+    weights = save_weights(source := tmp_path / "a.pt", "yolov8n")
+    source = Path(export_onnx(source)) if kind == "onnx" else source
+    images = [IMAGE, IMAGE[::-1], open_model(source).probe.image] * 2
+    frames = [
+        Example(save(tmp_path / f"{n}.png", im), np.zeros((0, 5))) for n, im in enumerate(images)
+    ]
+    calibrated(source, frames).write(file := tmp_path / "a.alusight")
+    detector = load_detector(file, "cpu")
+    assert (detector.device[-4:], detector.notices) == ("INT8", ())
+    assert (detector.names, detector.manifest.tile_px) == (list(NAMES.values()), SIDE)
+    assert describe_file(file)["parameters"] == describe_file(source)["parameters"]
+    in_float = CpuBackend(open_model(file).float_graph(), "FP32")
+    assert_same_cells(cells(in_float), weights)
+
+
+def test_calibration_refuses_an_end_to_end_export(tmp_path):
+    save_weights(tmp_path / "a.pt", "yolo26n")
+    frames = [Example(save(tmp_path / "a.png", IMAGE), np.zeros((0, 5))) for _ in range(2)]
+    with pytest.raises(ModelError, match="end-to-end export runs in FP32 only"):
+        calibrated(Path(export_onnx(tmp_path / "a.pt", nms=False)), frames)
