@@ -9,11 +9,15 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from camera.images import Image, encode_jpeg
-from models import load_detector
+from models import Detector, load_detector
+from models.inference.manifest import Manifest
 from models.inference.tiling import plan_tiles
 from models.inference.views import draw_view
+from models.networks.architecture import Architecture
+from models.training.datasets.example import Example
 
 Inspect = Callable[[Image], object]
 Setup = Callable[[Sequence[Image], Path, str], Inspect]
@@ -31,9 +35,27 @@ def alusight(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
 
 
 def alusight_with_yolov8n(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
-    detector = load_detector(_untrained("yolov8n", scratch), device)
+    """On the CPU, through `alusight model export --calibrate`."""
+    file = _untrained("yolov8n", scratch)
+    if device == "cpu":
+        from models.training.calibrating import calibrated
+
+        model = calibrated(file, _examples(frames, scratch))
+        model.write(file := scratch / "stock.alusight")
+    detector = load_detector(file, device)
     print(detector.device, flush=True)
     return detector.detect
+
+
+def alusight_in_int8(arch: str, frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
+    from models.inference.conversion import to_graph
+    from models.inference.cpu import CpuBackend
+    from models.training.quantising import quantise
+
+    network = Architecture.named(arch).build(_CLASSES).eval()
+    graph = quantise(to_graph(network, TILE_PX), _views(frames[0]), network)
+    manifest = Manifest.untuned(arch, list(map(str, range(_CLASSES))), TILE_PX)
+    return Detector(manifest, CpuBackend(graph, "INT8")).detect
 
 
 def sahi(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
@@ -74,25 +96,26 @@ def ultralytics_fp16(frames: Sequence[Image], scratch: Path, device: str) -> Ins
     return _on_all_cores(lambda frame: predict(_views(frame)), frames)
 
 
-OURS: dict[str, Setup] = {
-    "Alusight, starter model": alusight,
-    "Alusight, stock YOLOv8n weights": alusight_with_yolov8n,
+STARTER, STOCK = "Alusight, starter model", "Alusight, stock YOLOv8n weights"
+SAHI, ULTRALYTICS = "SAHI", "Ultralytics"
+_EVERYWHERE: dict[str, Setup] = {
+    STARTER: alusight,
+    STOCK: alusight_with_yolov8n,
+    f"{SAHI}, YOLOv8n, PyTorch": sahi,
 }
-PEERS: dict[str, dict[str, Setup]] = {
-    "cpu": {
-        "SAHI, YOLOv8n, PyTorch": sahi,
-        **{
-            f"Ultralytics OpenVINO INT8, {name}, {way}": partial(
-                ultralytics_int8, name.lower(), batched
-            )
-            for name in ("YOLOv8n", "YOLO26n")
-            for way, batched in (("tile by tile", False), ("one batch", True))
-        },
+PIPELINES: dict[str, dict[str, Setup]] = {
+    "cpu": _EVERYWHERE
+    | {
+        f"{ULTRALYTICS} OpenVINO INT8, {name}, {way}": partial(
+            ultralytics_int8, name.lower(), batched
+        )
+        for name in ("YOLOv8n", "YOLO26n")
+        for way, batched in (("tile by tile", False), ("one batch", True))
     },
-    "cuda": {
-        "SAHI, YOLOv8n, PyTorch": sahi,
-        "Ultralytics FP16, YOLOv8n, one batch": ultralytics_fp16,
-    },
+    "cuda": _EVERYWHERE | {f"{ULTRALYTICS} FP16, YOLOv8n, one batch": ultralytics_fp16},
+}
+EXTRAS: dict[str, Setup] = {
+    f"Alusight, {name}": partial(alusight_in_int8, name) for name in ("YOLO-AL", "MCH-YOLOv12")
 }
 
 
@@ -110,6 +133,13 @@ def _untrained(architecture: str, scratch: Path) -> Path:
     model = DetectionModel(f"{architecture}.yaml", nc=_CLASSES, verbose=False)
     torch.save({"model": model, "train_args": {"imgsz": TILE_PX}}, scratch / "weights.pt")
     return scratch / "weights.pt"
+
+
+def _examples(frames: Sequence[Image], scratch: Path) -> list[Example]:
+    files = [scratch / f"{number}.jpg" for number in range(len(frames))]
+    for file, frame in zip(files, frames, strict=True):
+        file.write_bytes(encode_jpeg(frame))
+    return [Example(file, np.zeros((0, 5))) for file in files]
 
 
 def _calibration_set(frames: Sequence[Image], scratch: Path) -> str:
