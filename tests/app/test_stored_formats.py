@@ -69,15 +69,16 @@ def test_a_recipe_of_format_1():
     assert (recipe.taught["top"].frame_wh, spec.model.exists()) == ((320, 240), True)
 
 
-def test_a_model_file_of_format_1():
+@pytest.mark.parametrize(("version", "score"), [(1, 0.902), (2, 0.860)])
+def test_a_model_file_of_each_format(version, score):
     """Its weights are made up, and nearly all zero, so that it is small."""
     from models.inference.cuda import CudaBackend
 
-    detector, file = load_detector(STORED / "model_1.alusight", "cpu"), STORED / "model_1.alusight"
+    detector = load_detector(file := STORED / f"model_{version}.alusight", "cpu")
     in_float = replace(detector, backend=CudaBackend(load_network(file)[0], "cpu", fast=False))
     for each in (detector, in_float):
-        found = each.detect(metal(wh=(64, 64), spots=[(30, 30)]))
+        found = each.detect(metal(wh=(640, 64), spots=[(30, 30)]))
         assert [each.names[class_id] for class_id in found.class_id] == ["脏点"]
         assert found.xyxy[0].tolist() == pytest.approx([25.2, 25.2, 52.1, 52.1], abs=1)
-        assert found.score[0] == pytest.approx(0.902, abs=0.01)
+        assert found.score[0] == pytest.approx(score, abs=0.01)
     assert detector.notices == ()
