@@ -24,6 +24,7 @@ from models.networks.alunet import AluNet
 from models.networks.network import Network
 from models.training.datasets.example import Example
 from models.training.equalising import equalised
+from models.training.exact_stem import round_keeping_sums, with_full_range
 from models.training.labels import LabelledFrame
 from models.training.metrics import finds
 
@@ -52,7 +53,9 @@ def calibration_views(
 def quantise(graph: ov.Model, views: Sequence[Image], network: Network | None) -> ov.Model:
     """`graph` is the float one, of `network` if there is one."""
     if isinstance(network, AluNet):
-        graph = to_graph(equalised(network, views), len(views[0]))
+        evened = equalised(network, views)
+        round_keeping_sums(evened.get_parameter("backbone.0.0.weight"))
+        graph, views = to_graph(evened, len(views[0])), list(map(with_full_range, views))
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF looks for CUDA
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws progress bars of its own
         import nncf

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 import torch
 
+from models.inference.conversion import to_graph
 from models.networks.alunet import AluNet
 from models.training.folding import fold_norms
 from models.training.healing import clean_grain, healed, is_all_band
 from models.training.labels import LabelledFrame, Labels
 from models.training.muon import Muon, orthogonalised
+from models.training.quantising import quantise
 from tests.pictures import bar
 
 
@@ -69,3 +71,18 @@ def test_a_twin_loses_the_crazing_and_keeps_the_groove_and_the_belt():
     assert twin[150:480, 24:-24].std() == pytest.approx(1.5, abs=0.4)
     assert twin[132].mean() < 120
     assert np.array_equal(twin[:70], crazed[:70])
+
+
+def test_edge_filters_still_sum_to_zero_in_int8():
+    torch.manual_seed(0)
+    network = AluNet(2).eval()
+    stem = network.get_parameter("backbone.0.0.weight").data
+    stem -= stem.mean(dim=(1, 2, 3), keepdim=True)
+    graph = quantise(to_graph(network, 64), [bar(wh=(64, 64), rows=(10, 60))], network)
+    [levels] = [
+        node.data
+        for node in graph.get_ops()
+        if node.get_type_name() == "Constant" and list(node.shape) == [32, 3, 3, 3]
+    ]
+    assert levels.dtype == np.int8
+    assert not levels.sum(axis=(1, 2, 3)).any()
