@@ -20,7 +20,8 @@ def _attend(block: Any, x: Tensor) -> Tensor:
     tokens = block.qkv(x).permute(0, 2, 3, 1)
     per_head = tokens.reshape(-1, height * width // block.area, block.num_heads, 3 * block.head_dim)
     q, k, v = per_head.chunk(3, dim=3)  # (B areas, tokens, heads, d)
-    weights = (q.transpose(1, 2) @ k.permute(0, 2, 3, 1) * block.head_dim**-0.5).softmax(dim=-1)
+    q = q * block.head_dim**-0.5  # before the product, which could overflow in FP16
+    weights = (q.transpose(1, 2) @ k.permute(0, 2, 3, 1)).softmax(dim=-1)
     attended, values = (
         part.reshape(-1, height, width, block.num_heads * block.head_dim).permute(0, 3, 1, 2)
         for part in ((weights @ v.transpose(1, 2)).transpose(1, 2), v)

@@ -38,7 +38,9 @@ def calibrated(file: Path, examples: Sequence[Example]) -> ModelFile:
     checked = examples[:: max(_CHECKED_EVERY, -(-len(examples) // _MOST_CHECKED))]
     frames = calibration_frames([example for example in examples if example not in checked], rng)
     in_float = Detector(manifest, CpuBackend(graph, "FP32"))
-    quantised = quantise(graph, list(calibration_views(frames, manifest.tile_px, rng)), network)
+    # The probe may have stronger edges than any of the frames, and must not be clipped for that.
+    views = [*calibration_views(frames, manifest.tile_px, rng), opened.probe.image]
+    quantised = quantise(graph, views, network)
     in_int8 = Detector(manifest, CpuBackend(quantised, "INT8"))
     agreed = agreement(in_float, in_int8, (example.load().image for example in checked))
     if problem := objection(agreed, opened.probe, in_int8.backend):

@@ -62,7 +62,7 @@ def test_a_run_resumes_and_falls_back_to_float_where_int8_disagrees(data, tmp_pa
         train_model(split, replace(settings, seed=1), out, "cpu", Watcher())
     resumed = Watcher()
     train_model(split, settings, out, "cpu", resumed)
-    assert resumed.done == [4 / 6, 5 / 6]
+    assert resumed.done == [4 / 8, 5 / 8, 6 / 8, 7 / 8]
     assert any("INT8 is not used" in note for note in resumed.notes)
     assert load_detector(out, "cpu").device.endswith("FP32")
 

@@ -50,7 +50,7 @@ def with_a_flipped_bit():
         (lambda: with_fields(arch="other"), "'other' is unknown"),
         (lambda: with_fields(thresholds=[float("nan")] * 6), "thresholds"),
         (
-            lambda: with_fields(classes=list("abcdefg"), thresholds=[0.5] * 7),
+            lambda: with_fields(classes=list("abcdefg"), thresholds=[0.5] * 7, views={}),
             "classes do not match",
         ),
     ],

@@ -61,7 +61,7 @@ def _curves(trial: Trial) -> dict[str, Any]:
 def _section(candidate: Candidate, data: Split) -> dict[str, Any]:
     trial, (network, manifest) = candidate.trial, load_network(candidate.file)
     missed, false = cases.misses(trial), cases.false_marks(trial)
-    curve = manifest.scores.get("training", {}).get("curve")
+    curve = manifest.scores.get("training", {}).get("curve", ())
 
     def gallery(
         chosen: Sequence[cases.Case], explained_by: Network | None = None
@@ -88,7 +88,7 @@ def _section(candidate: Candidate, data: Split) -> dict[str, Any]:
         "threshold_costs": charts.threshold_costs(trial),
         "precision_and_recall": charts.precision_and_recall(_curves(trial)),
         "confusion": charts.confusion_matrix(trial),
-        "training": charts.training_curves(curve) if curve else None,
+        "training": charts.training_curves(curve) if len(curve) > 1 else None,
         "miss_count": len(missed),
         "misses": list(gallery(missed[:_WORST])),
         "false_count": len(false),
