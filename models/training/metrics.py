@@ -1,4 +1,4 @@
-"""Scores detections against labels. docs/models.md defines each figure."""
+"""Scores detections against labels. docs/training.md defines each figure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

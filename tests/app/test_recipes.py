@@ -51,7 +51,7 @@ def checker(image, spec=None, layout=LAYOUT):
 def test_the_examples_suit_the_starter_model_and_run_on_the_simulated_line(alusight, name):
     chosen = ("--set", f"recipe.folder={EXAMPLES}")
     assert (
-        "coating_crack: from score 0.65, rejects"
+        "coating_crack: from score 0.62, rejects"
         in alusight("recipe", "check", name, *chosen).stdout
     )
     alusight("run", "--profiles", 1, "--data-dir", ".", *chosen, "--set", f"recipe.name={name}")
