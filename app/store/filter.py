@@ -32,12 +32,12 @@ class Filter:
     profile_id: int | None = None
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
-        """On the digest."""
+        """On the digest, with those first that rule out most."""
         if self.since is not None:
             yield DigestRow.started_us >= microseconds(self.since)
         if self.until is not None:
             yield DigestRow.started_us < microseconds(self.until)
-        for key in ("profile_id", "lot", "die", "order", "recipe", "shift", "verdict", "source"):
+        for key in ("profile_id", "lot", "die", "order", "recipe", "shift", "verdict"):
             if (value := getattr(self, key)) is not None:
                 yield getattr(DigestRow, key) == value
         if self.status is not None:
@@ -46,6 +46,8 @@ class Filter:
             )
         if self.class_name is not None:
             yield func.instr(DigestRow.classes, class_list([self.class_name])) > 0
+        if self.source is not None:
+            yield DigestRow.source == self.source
         if self.part_id is not None:
             yield DigestRow.profile_id.in_(select(ProfileRow.id).filter_by(part_id=self.part_id))
 
