@@ -100,7 +100,7 @@ class Keeper:
         jpeg, key = encode_jpeg(image), row["profile_id"]
         if not shelf.make_room(quota - len(jpeg), self._config.recent_frames):
             raise StoreError("there is no room for more frames")
-        path = f"frames/{key // _PROFILES_A_FOLDER}/{key}-{uuid.uuid4().hex[:12]}.jpg"
+        path = f"full-frames/{key // _PROFILES_A_FOLDER}/{key}-{uuid.uuid4().hex[:12]}.jpg"
         file, (height, width) = data_dir / path, image.shape[:2]
         file.parent.mkdir(parents=True, exist_ok=True)
         new = insert(FrameRow).values(width_px=width, height_px=height, path=path, size=len(jpeg))

@@ -17,7 +17,10 @@ class LoginDialog(QDialog):
         self._access, self._first = shell.desk.access, False
         self._then: Callable[[], object] | None = None
         self.heading, self.problem = label(role="heading", wrap=True), label("", "warning", True)
-        self.name, self.password = entry(tr("Name"), "large"), entry(tr("Password"), "large", True)
+        self.name, self.password = (
+            entry(tr("User name"), "large"),
+            entry(tr("Password"), "large", True),
+        )
         self.again = entry(tr("The password again"), "large", secret=True)
         self._lane = shell.lane(self, self._refused)
         log_in = button(tr("Log in"), self._submit, role="large")

@@ -188,7 +188,7 @@ def test_frames_stay_for_the_window_rejects_a_sample_and_reviews(tmp_path, room,
                 frames.add(key, "top", 0, 0.1, image, [], wait=True)
         stored = {key: frame for key in keys for frame in read_case(recorder.database, key).frames}
     assert set(stored) == kept
-    assert {frame.path for frame in stored.values()} == set(tmp_path.glob("frames/*/*"))
+    assert {frame.path for frame in stored.values()} == set(tmp_path.glob("full-frames/*/*"))
 
 
 def test_a_log_that_is_too_long_for_a_workbook_is_refused_at_once(history, tmp_path, monkeypatch):

@@ -56,7 +56,7 @@ class CaseView(QWidget):
             self.override,
         )
         pictured = column(self.map, (self.picture, 1), self.caption, spacing=2)
-        body = row((pictured, 1), holder(self.side, width_px=350))
+        body = row((pictured, 1), holder(self.side, width_px=390))
         self.setLayout(column(*heading, (body, 1), spacing=3))
         self.picture.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self.picture)

@@ -18,7 +18,7 @@ class EngineersPage(QWidget):
         self.lane = shell.lane(self, message.complain)
         self._names: list[str] = []
         self.table = Table([tr("Engineers")])
-        self.name, self.password = entry(tr("Name")), entry(tr("Password"), secret=True)
+        self.name, self.password = entry(tr("User name")), entry(tr("Password"), secret=True)
         self.again = entry(tr("The password again"), secret=True)
         self.table.cellPressed.connect(lambda place, _: self.name.setText(self._names[place]))
         self.set_password = button(tr("Add, or set the password"), self._set_password)

@@ -103,7 +103,7 @@
 <message><source>WAITING</source><translation>等待中</translation></message>
 <message><source>No profile has been inspected yet</source><translation>尚未检测任何型材</translation></message>
 <message><source>Check bar: its defects were found</source><translation>点检样棒：已检出其缺陷</translation></message>
-<message><source>Name</source><translation>用户名</translation></message>
+<message><source>User name</source><translation>用户名</translation></message>
 <message><source>Password</source><translation>密码</translation></message>
 <message><source>The password again</source><translation>再次输入密码</translation></message>
 <message><source>Log in</source><translation>登录</translation></message>
@@ -271,6 +271,7 @@
 <message><source>Width, px</source><translation>宽度（像素）</translation></message>
 <message><source>Height, px</source><translation>高度（像素）</translation></message>
 <message><source>Features to set</source><translation>要设置的功能参数</translation></message>
+<message><source>Name</source><translation>名称</translation></message>
 <message><source>Value</source><translation>值</translation></message>
 <message><source>Allowed</source><translation>允许范围</translation></message>
 <message><source>Preview</source><translation>预览</translation></message>
