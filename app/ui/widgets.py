@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -10,15 +9,12 @@ from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
-    QFileDialog,
     QFrame,
     QHBoxLayout,
     QHeaderView,
-    QInputDialog,
     QLabel,
     QLayout,
     QLineEdit,
-    QMessageBox,
     QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
@@ -27,8 +23,6 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-
-from app.ui.language import tr
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """With a number, it stretches by that much. None is empty space that stretches."""
@@ -224,41 +218,6 @@ def holder(layout: QLayout, role: str = "", width_px: int | None = None) -> QFra
     if width_px:
         frame.setFixedWidth(width_px)
     return frame
-
-
-def ask_first(parent: QWidget, question: str, answer: str, then: Callable[[], object]) -> None:
-    """Like every dialog here, it runs no event loop of its own."""
-    box = QMessageBox(QMessageBox.Icon.NoIcon, "Alusight", question, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.addButton(answer, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
-    box.setDefaultButton(box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
-    box.open()
-
-
-def ask_text(parent: QWidget, question: str, then: Callable[[str], object]) -> None:
-    """`then` is called only with an answer that is not blank."""
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle("Alusight")
-    dialog.setLabelText(question)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.textValueSelected.connect(lambda typed: typed.split() and then(" ".join(typed.split())))
-    dialog.open()
-
-
-def ask_file(
-    parent: QWidget, title: str, then: Callable[[Path], object], pattern: str, new: str = ""
-) -> None:
-    """An existing file or, with a name to suggest as `new`, one to write."""
-    dialog = QFileDialog(parent, title, str(Path.home() / new), pattern)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if new:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(new).suffix)
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(lambda name: then(Path(name)))
-    dialog.open()
 
 
 def _filled(layout: _Box, parts: Sequence[Part], margin: int, spacing: int) -> _Box:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 from app.inspection.runner import Phase
 from app.ui.activity import Activity
 from app.ui.alarm_bar import AlarmBar
+from app.ui.asking import ask_first
 from app.ui.foot import Foot
 from app.ui.language import tr, use_language
 from app.ui.live.page import LivePage
@@ -19,7 +20,7 @@ from app.ui.review.evidence import EvidenceDialog
 from app.ui.review.page import ReviewPage
 from app.ui.settings.dialog import SettingsDialog
 from app.ui.shell import Shell
-from app.ui.widgets import Line, ask_first, bind, button, column, label, row
+from app.ui.widgets import Line, bind, button, column, label, row
 from app.ui.words import DOT, source_text
 
 _REFRESH_MS = 100

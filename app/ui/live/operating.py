@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from app.inspection.runner import Phase
 from app.store.audit import Act
+from app.ui.asking import ask_first
 from app.ui.language import tr
 from app.ui.shell import Shell
-from app.ui.widgets import Choice, ask_first, button, column, entry, label, row
+from app.ui.widgets import Choice, button, column, entry, label, row
 from app.ui.words import recipe_text
 
 _LONGEST_ENTRY = 100

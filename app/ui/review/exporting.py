@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from app.jobs import OnProgress
 from app.store.export import export_log
 from app.store.filter import Filter
+from app.ui.asking import ask_file
 from app.ui.language import tr
 from app.ui.reports.printing import print_report
 from app.ui.shell import Shell
-from app.ui.widgets import ask_file
 
 
 def ask_table(shell: Shell, parent: QWidget, wanted: Filter, file_format: str) -> None:

@@ -14,13 +14,14 @@ from shiboken6 import isValid
 from app.store.case import add_review
 from app.store.filter import Filter
 from app.store.marks import Action, Review
+from app.ui.asking import ask_text
 from app.ui.language import class_label, tr
 from app.ui.review.boxing import Boxing
 from app.ui.review.case_view import CaseView
 from app.ui.review.exporting import ask_report
 from app.ui.review.override import OverrideDialog
 from app.ui.shell import Shell
-from app.ui.widgets import Choice, ask_text, bind, button, entry
+from app.ui.widgets import Choice, bind, button, entry
 
 _CLASS_KEYS = 9
 

@@ -12,6 +12,7 @@ from app.inspection.line.camera_process import discover
 from app.inspection.line.preview import Preview
 from app.inspection.runner import Phase
 from app.toml_file import validated
+from app.ui.asking import ask_text
 from app.ui.foot import Message
 from app.ui.language import tr
 from app.ui.settings.calibration import Calibration
@@ -19,7 +20,7 @@ from app.ui.settings.fields import Field, Values, fields_of
 from app.ui.settings.forms import Form, Pairs
 from app.ui.settings.pages import ConfigPage
 from app.ui.shell import Shell
-from app.ui.widgets import Choice, Table, ask_text, button, column, holder, label, row
+from app.ui.widgets import Choice, Table, button, column, holder, label, row
 from camera.frame import DEFAULT_FACE
 
 if TYPE_CHECKING:

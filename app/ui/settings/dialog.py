@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QStackedWid
 from app.errors import ConfigError
 from app.inspection.runner import Phase
 from app.store.audit import Act
+from app.ui.asking import ask_first
 from app.ui.foot import Message
 from app.ui.language import tr
 from app.ui.settings.cameras import CamerasPage
@@ -25,7 +26,7 @@ from app.ui.settings.pages import (
 )
 from app.ui.settings.recipes import RecipesPage
 from app.ui.shell import Shell
-from app.ui.widgets import ask_first, button, column, row
+from app.ui.widgets import button, column, row
 
 _NEED_A_RESTART = {"cameras", "line", "acquisition", "plc", "storage", "station"}
 

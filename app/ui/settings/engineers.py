@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from app.ui.asking import ask_first
 from app.ui.foot import Message
 from app.ui.language import tr
 from app.ui.shell import Shell
-from app.ui.widgets import Table, ask_first, button, column, entry, label, row
+from app.ui.widgets import Table, button, column, entry, label, row
 
 
 class EngineersPage(QWidget):

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.quality import swapping
 from app.quality.trial import Card, Trial, read_card, run_trial
+from app.ui.asking import ask_file
 from app.ui.foot import Message
 from app.ui.language import tr
 from app.ui.settings.trial_view import TrialView
 from app.ui.shell import Shell
-from app.ui.widgets import Choice, Line, Table, ask_file, button, column, entry, label, row
+from app.ui.widgets import Choice, Line, Table, button, column, entry, label, row
 from app.ui.words import DOT, recipe_text
 from models.inference.loading import STARTER_MODEL
 

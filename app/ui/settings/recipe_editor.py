@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.errors import ConfigError
 from app.inspection.recipes.recipe import KnownDefect, RecipeFile, Rule
+from app.ui.asking import ask_first, ask_text
 from app.ui.language import class_label, tr
 from app.ui.settings.fields import Values, fields_of
 from app.ui.settings.forms import Form, Rows
 from app.ui.settings.zones import Zones
 from app.ui.shell import Shell
-from app.ui.widgets import Choice, Line, ask_first, ask_text, button, column, holder, label, row
+from app.ui.widgets import Choice, Line, button, column, holder, label, row
 
 
 class RecipeEditor(QWidget):

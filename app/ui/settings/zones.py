@@ -7,12 +7,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.inspection.recipes.recipe import Face, Zone
+from app.ui.asking import ask_text
 from app.ui.language import tr
 from app.ui.picture import Box, Picture
 from app.ui.settings.fields import Field, Values, fields_of
 from app.ui.settings.forms import Rows
 from app.ui.shell import Shell
-from app.ui.widgets import Choice, ask_text, button, column, row
+from app.ui.widgets import Choice, button, column, row
 from camera.frame import DEFAULT_FACE, DEFAULT_MM_PER_PX
 
 _BAND, _ZONE = "#3b4148", "#2f6fb5"
