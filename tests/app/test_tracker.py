@@ -236,6 +236,12 @@ def test_neither_part_passes_when_the_sensor_drops_out_in_mid_bar(position, offs
     assert reasons(ended) == [[Reason.LENGTH], [Reason.LENGTH], []]
 
 
+def test_the_rest_of_a_bar_does_not_pass_when_the_part_before_the_dropout_has_a_fault():
+    parts = [Bar(1, 400, 600), Bar(9, 600, 900), Bar(2, 925, 1500), Bar(3, 1535, 2100)]
+    ended = Conveyor("plc", "plc", parts).run()
+    assert reasons(ended) == [[Reason.PART_ID], [Reason.LENGTH], []]
+
+
 def test_counting_proves_nothing_until_the_triggers_have_paused():
     conveyor = counting("advance", [])
     times = [0.1 + n * 0.26 for n in range(8)] + [5 + n * 0.26 for n in range(4)]

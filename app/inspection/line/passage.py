@@ -32,6 +32,7 @@ class Passage:
     def __init__(self, number: int, start: Edge, ends: Ends, views: Iterable[View]) -> None:
         self.number, self._start, self._ends = number, start, ends
         self.stop: Edge | None = None
+        self.given_up = False
         self.legs = {view: Leg() for view in views}
         self._faults: dict[Reason, Fault] = {}
         self._at = start.at
@@ -39,10 +40,6 @@ class Passage:
     @property
     def done(self) -> bool:
         return self.stop is not None and all(leg.done for leg in self.legs.values())
-
-    @property
-    def faulty(self) -> bool:
-        return bool(self._faults)
 
     def note(self, fault: Fault | None) -> None:
         if fault:
@@ -52,6 +49,7 @@ class Passage:
         """Expects no more frames from `view` or, without one, anything more at all."""
         legs = [self.legs[view]] if view else self.legs.values()
         if view is None:
+            self.given_up = True
             self.stop = self.stop or self._ends.horizon or self._start
         for leg in legs:
             if not leg.done:

@@ -215,7 +215,7 @@ class Tracker:
         """Whether it is known by now if the oldest profile really ended where it seemed to."""
         first, *later = self._passages
         end_mm = first.legs[self.leader].end_mm
-        if first.faulty or end_mm is None:
+        if first.given_up or self.leader.fault or end_mm is None:
             return True
         if not later:
             clear = self._horizon_mm(self.leader) - end_mm >= self.ends.clear_mm
