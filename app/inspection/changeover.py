@@ -23,8 +23,9 @@ _RETRY_S = 5.0
 class _Offer:
     recipe: Recipe
     detector: DetectorProcess | None
-    chosen: bool
-    """Otherwise it is a new state of a recipe, and counts only if that recipe is active."""
+    answers: Fault | None = None
+    """What stands until this choice of the operator's is active. Without it, this is a new state
+    of a recipe, and counts only if that recipe is active."""
 
 
 class Changeover:
@@ -48,6 +49,7 @@ class Changeover:
         self._refused: tuple[int, float, Fault] | None = None
         self._unchosen: Fault | None = None
         self._unrenewed: Fault | None = None
+        self._waiting: Fault | None = None
         self._offers: deque[_Offer] = deque()
         self._offering, self._closed = threading.Lock(), False
         self._retired: list[DetectorProcess] = []
@@ -60,7 +62,7 @@ class Changeover:
 
     def recipe_fault(self, requested: int) -> Fault | None:
         if requested in (0, self.setup.recipe.spec.number):
-            return (None if requested else self._unchosen) or self._unrenewed
+            return (None if requested else self._unchosen) or self._waiting or self._unrenewed
         if self._refused and self._refused[0] == requested:
             return self._refused[2]
         return Fault(Reason.RECIPE, f"the PLC asks for recipe {requested}, which is not active yet")
@@ -70,10 +72,11 @@ class Changeover:
 
     def choose(self, name: str | None) -> None:
         """The operator's recipe, which counts while the PLC asks for none."""
-        self._unchosen = Fault(Reason.RECIPE, f"the recipe {name or 'none'} is not active yet")
+        pending = Fault(Reason.RECIPE, f"the recipe {name or 'none'} is not active yet")
+        self._unchosen = pending
         try:
             recipe = self._book.named(name)
-            self._offer(_Offer(recipe, self._loaded(recipe), chosen=True))
+            self._offer(_Offer(recipe, self._loaded(recipe), pending))
         except AppError as error:
             self._unchosen = _refusal(name, error)
 
@@ -81,27 +84,31 @@ class Changeover:
         """An edit of a recipe, or a running `detector` with its new model, which is taken over."""
         if not detector and recipe.name == self.setup.recipe.name:
             detector = self._loaded(recipe)
-        self._offer(_Offer(recipe, detector, chosen=False))
+        self._offer(_Offer(recipe, detector))
 
     def take_offers(self, requested: int, idle: bool) -> None:
         """New rules and models hold from the next profile; anything else waits for `idle`."""
+        self._waiting = None
         while self._offers:
             offer, active = self._offers[0], self.setup.recipe
             name = offer.recipe.name
-            wanted = not requested if offer.chosen else name == active.name
+            wanted = not requested if offer.answers else name == active.name
             if wanted and offer.recipe.key != active.key and not idle:
-                self._unrenewed = Fault(Reason.RECIPE, "the recipe changes once the line is clear")
+                self._waiting = Fault(Reason.RECIPE, "the recipe changes once the line is clear")
                 return
             self._offers.popleft()
             self._retired += filter(None, [offer.detector])
+            refusal = None
             try:
                 if wanted:
                     self._activate(offer.recipe, offer.detector)
-                self._unrenewed = None
+                    self._unrenewed = None
             except AppError as error:
-                self._unrenewed = _refusal(name, error)
-            if offer.chosen:
-                self._unchosen = None
+                refusal = _refusal(name, error)
+            if not offer.answers:
+                self._unrenewed = refusal or self._unrenewed
+            elif self._unchosen is offer.answers:  # and no later choice has taken its place
+                self._unchosen = refusal
 
     def follow(self, requested: int) -> None:
         """Activates the recipe that the PLC asks for."""

@@ -242,6 +242,26 @@ def test_the_rest_of_a_bar_does_not_pass_when_the_part_before_the_dropout_has_a_
     assert reasons(ended) == [[Reason.PART_ID], [Reason.LENGTH], []]
 
 
+@pytest.mark.parametrize("position", ["plc", "speed", "advance"])
+@pytest.mark.parametrize("trouble", ["camera", "lost inputs"])
+def test_the_rest_of_a_bar_does_not_pass_when_the_part_before_was_given_up(position, trouble):
+    conveyor = Conveyor(
+        "plc", position, [Bar(1, 400, 1400), Bar(2, 1425, 1900), Bar(3, 2000, 2400)]
+    )
+    inputs = conveyor.inputs()
+    opened = next(i for _, i in inputs if isinstance(i, tuple) and isinstance(i[1], Opened))
+    fault = Fault(Reason.CAMERA, "a hiccup")
+    hiccup = [("top", Failed(fault)), opened] if trouble == "camera" else [fault]
+    index = next(index for index, (at, _) in enumerate(inputs) if conveyor.mm(at) > 700)
+    inputs[index:index] = [(inputs[index][0], item) for item in hiccup]
+    assert reasons(conveyor.run(inputs)) == [[Reason.CAMERA], [Reason.LENGTH], []]
+
+
+def test_a_bar_does_not_pass_when_the_sensor_drops_out_just_behind_its_head():
+    parts = [Bar(1, 400, 405), Bar(2, 425, 1000), Bar(3, 1100, 1500)]
+    assert reasons(Conveyor("plc", "plc", parts).run()) == [[Reason.POSITION], [Reason.LENGTH], []]
+
+
 def test_counting_proves_nothing_until_the_triggers_have_paused():
     conveyor = counting("advance", [])
     times = [0.1 + n * 0.26 for n in range(8)] + [5 + n * 0.26 for n in range(4)]

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from app.config import CameraConfig, LineConfig
+from app.inspection.line.dropouts import Dropouts
 from app.inspection.line.ends import KINDS, Marks, MetalEnds, Start
 from app.inspection.line.feed import Failed, Opened, Quiet, Report
 from app.inspection.line.passage import Passage
@@ -26,9 +27,6 @@ _STANDING_STEP, USEFUL_STEP = 0.02, 1 / 3
 """Shares of a view. Leaving out frames that add less than a third keeps the rest overlapping."""
 _LATEST_DELIVERY_S = 0.5
 _JUMPED = Fault(Reason.POSITION, "the PLC's position jumped; it must count on and never be reset")
-_TOO_CLOSE = Fault(
-    Reason.LENGTH, "the sensor was clear for less than line.min_gap_mm; it may have dropped out"
-)
 _NO_FRAMES = Fault(Reason.GAP, "it delivered no frames while the profile passed; check its trigger")
 
 
@@ -57,6 +55,7 @@ class Tracker:
         }
         self.leader = min(self.views.values(), key=lambda view: view.config.offset_mm)
         self.ends = KINDS[line.ends](line, self.leader)
+        self._dropouts = Dropouts(line, self.leader.track)
         self._passages: deque[Passage] = deque()
         self._writes: deque[PlcWrite] = deque(maxlen=_WRITES_KEPT)
         self._plc_heard, self._begun, self._key = False, 0, ""
@@ -110,6 +109,8 @@ class Tracker:
                 self._lose_track(_JUMPED, ends_too=self._line.ends != "plc")
             self._plc_track.add(write.at, write.position_mm)
         yield from self._mark(self.ends.on_write(write))
+        if write.present is False:
+            self._dropouts.on_clear(write.at)
 
     def _on_report(self, view: View, report: Report) -> Iterator[Begin]:
         match report:
@@ -151,6 +152,7 @@ class Tracker:
         for passage in self._passages:
             passage.note(fault)
             passage.give_up(fault)
+        self._dropouts.lose_track()
         if self._line.position == "plc":
             self._plc_track.clear()
             for view in self.views.values():
@@ -186,6 +188,8 @@ class Tracker:
         self._begun += 1
         passage = Passage(self._begun, start.edge, self.ends, self.views.values())
         self._passages.append(passage)
+        if self._line.ends == "plc":
+            self._dropouts.on_start(start.edge.at, passage)
         for view in self.views.values():
             if fault := view.fault:
                 passage.give_up(fault, view)
@@ -208,6 +212,7 @@ class Tracker:
                     yield from self._mark(self.ends.on_sighting(sighting))
         for view in self.views.values():
             yield from self._distribute(view)
+        self._dropouts.check()
         while self._passages and self._passages[0].done and self._is_over():
             yield self._passages.popleft().end((self._line.advance_mm or math.inf) / 2)
 
@@ -221,9 +226,6 @@ class Tracker:
             clear = self._horizon_mm(self.leader) - end_mm >= self.ends.clear_mm
             return clear and not self.ends.unconfirmed
         leg = later[0].legs[self.leader]
-        if leg.start_mm is not None and leg.start_mm - end_mm < self.ends.clear_mm:
-            for part in (first, later[0]):
-                part.note(_TOO_CLOSE)
         return leg.start_mm is not None or leg.done
 
     def _horizon_mm(self, view: View) -> float:
