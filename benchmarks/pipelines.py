@@ -15,7 +15,7 @@ from camera.images import Image, encode_jpeg
 from models import Detector, load_detector
 from models.inference.manifest import Manifest
 from models.inference.tiling import plan_tiles
-from models.inference.views import draw_view
+from models.inference.views import draw_pass
 from models.networks.architecture import Architecture
 from models.training.datasets.example import Example
 
@@ -121,7 +121,7 @@ EXTRAS: dict[str, Setup] = {
 
 def _views(frame: Image) -> list[Image]:
     plan = plan_tiles((frame.shape[1], frame.shape[0]), TILE_PX)
-    return [draw_view(frame, plan, view) for view in range(plan.view_count)]
+    return [draw_pass(frame, plan, one) for one in plan.passes]
 
 
 def _untrained(architecture: str, scratch: Path) -> Path:

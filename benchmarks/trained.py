@@ -23,4 +23,6 @@ def in_float(file: Path) -> Detector:
     """So that networks are compared, and not how well each takes to INT8."""
     network, manifest = load_network(file)
     assert network is not None
-    return Detector(manifest, CpuBackend(to_graph(network, manifest.tile_px), "FP32"))
+    return Detector(
+        manifest, CpuBackend(to_graph(network, manifest.tile_px, manifest.shared_tiles), "FP32")
+    )

@@ -1,4 +1,4 @@
-"""The CPU back end: OpenVINO, with one view in flight on every core."""
+"""The CPU back end: OpenVINO, with every core at work."""
 
 import numpy as np
 import openvino as ov
@@ -7,8 +7,8 @@ from openvino.preprocess import PrePostProcessor
 from camera.images import Image
 from models.detections import Detections
 from models.inference.backend import Reader, read_cells
-from models.inference.tiling import TilePlan
-from models.inference.views import draw_view
+from models.inference.tiling import Pass, TilePlan
+from models.inference.views import draw_pass
 
 
 def with_pixel_input(graph: ov.Model) -> ov.Model:
@@ -35,7 +35,8 @@ class CpuBackend:
     def __init__(self, graph: ov.Model, precision: str, read: Reader = read_cells) -> None:
         core = ov.Core()
         settings = {
-            "PERFORMANCE_HINT": "THROUGHPUT",
+            # Tiles get a core each, and the cores work on a block of tiles together.
+            "PERFORMANCE_HINT": "LATENCY" if graph.is_dynamic() else "THROUGHPUT",
             # Left to itself OpenVINO would decode an INT8 graph's boxes in bf16, pixels off.
             "INFERENCE_PRECISION_HINT": "bf16" if precision == "BF16" else "f32",
             "ENABLE_CPU_PINNING": "NO",
@@ -50,22 +51,24 @@ class CpuBackend:
 
     def run(self, image: Image, plan: TilePlan, floor: float) -> list[Detections]:
         found: dict[int, Detections] = {}
-        running: dict[int, int] = {}
+        running: dict[int, tuple[Pass, Image]] = {}
 
         def collect(slot: int) -> None:
-            output = self._requests[slot].get_output_tensor().data[0]
-            found[running.pop(slot)] = self._read(output, floor)
+            self._requests[slot].wait()
+            one, _ = running.pop(slot)
+            for share, cells in one.split(self._requests[slot].get_output_tensor().data[0]):
+                found[share.view] = self._read(cells, floor).shifted(*share.shift_xy)
 
         try:
-            for view in range(plan.view_count):
+            for one in plan.passes:
+                pixels = draw_pass(image, plan, one)
                 slot = self._requests.get_idle_request_id()
                 if slot in running:
                     collect(slot)
-                draw_view(image, plan, view, self._requests[slot].get_input_tensor().data[0])
-                running[slot] = view
-                self._requests.start_async()
+                running[slot] = one, pixels  # the request reads them where they lie
+                self._requests.start_async(pixels[None], share_inputs=True)
+            for slot in list(running):
+                collect(slot)
         finally:
             self._requests.wait_all()
-        for slot in list(running):
-            collect(slot)
         return [found[view] for view in range(plan.view_count)]

@@ -1,7 +1,8 @@
 """The CUDA back end: a frame is uploaded once, and only the cells that score come back."""
 
 import copy
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch.nn import functional as F
 
 from models.detections import Detections
 from models.inference.backend import read_cells
-from models.inference.tiling import PAD_GREY, TilePlan
+from models.inference.tiling import PAD_GREY, Pass, TilePlan
 
 _MAX_BATCH = 32
 _FRAME_SIZES_KEPT = 8
@@ -42,9 +43,13 @@ class CudaBackend:
                 del self._pipelines[next(iter(self._pipelines))]
             self._pipelines[plan.frame_wh] = self._pipeline(plan)
         cells = self._pipelines[plan.frame_wh](image)
-        rows = cells[~(cells[..., -2] < floor)].cpu().numpy()  # the negation lets NaN through
-        views = (rows[rows[:, -1] == view, :-2] for view in range(plan.view_count))
-        return [read_cells(view.T, floor) for view in views]
+        rows = cells[~(cells[:, -2] < floor)].cpu().numpy()  # the negation lets NaN through
+        found = {
+            view: read_cells(rows[rows[:, -1] == view, :-2].T, floor).shifted(*shift_xy)
+            for one in plan.passes
+            for view, _, _, shift_xy in one.shares
+        }
+        return [found[view] for view in range(plan.view_count)]
 
     def _pipeline(self, plan: TilePlan) -> Callable[[NDArray[np.uint8]], Tensor]:
         """Buffers, and a graph that is bound to them, for one size of frame."""
@@ -65,23 +70,38 @@ class CudaBackend:
         return upload_and_launch
 
     def _cells(self, frame: Tensor, plan: TilePlan) -> Tensor:
-        """(views, cells, columns): the network's output, then the best score and the view."""
+        """(cells, columns) of all views: the network's output, then the best score and the view."""
         rgb = frame.flip(-1).permute(2, 0, 1).to(self._dtype) / 255
-        method = "area" if plan.whole_scale < 1 else "bilinear"
-        views = [rgb[:, y0:y1, x0:x1] for x0, y0, x1, y1 in plan.tiles.tolist()]
-        views.append(F.interpolate(rgb[None], plan.whole_wh[::-1], mode=method)[0])
-        batches = (views[i : i + _MAX_BATCH] for i in range(0, len(views), _MAX_BATCH))
-        output = torch.cat([self._network(_stacked(batch, plan.tile_px)) for batch in batches])
-        best = output[:, 4:].amax(dim=1).masked_fill(~output.isfinite().all(dim=1), torch.nan)
-        view = torch.arange(len(views), device=frame.device)[:, None].expand_as(best)
-        columns = [*output.unbind(1), best, view]
-        return torch.stack([column.float() for column in columns], dim=-1)
+        outputs = {
+            share.view: cells
+            for batch in _batches(plan)
+            for one, answer in zip(batch, self._network(_stacked(rgb, plan, batch)), strict=True)
+            for share, cells in one.split(answer)
+        }
+        output = torch.cat(list(outputs.values()), dim=1).float()
+        best = output[4:].amax(dim=0).masked_fill(~output.isfinite().all(dim=0), torch.nan)
+        view_of = torch.cat([best.new_full(cut.shape[1:], view) for view, cut in outputs.items()])
+        return torch.vstack([output, best, view_of]).T
 
 
-def _stacked(views: list[Tensor], tile_px: int) -> Tensor:
-    batch = views[0].new_full((len(views), tile_px, tile_px, 3), PAD_GREY / 255).permute(0, 3, 1, 2)
-    for slot, view in zip(batch, views, strict=True):
-        slot[:, : view.shape[1], : view.shape[2]] = view
+def _batches(plan: TilePlan) -> Iterator[list[Pass]]:
+    """Of inputs that are alike, with no more pixels than `_MAX_BATCH` tiles hold."""
+    for (width, height), run in itertools.groupby(plan.passes, lambda one: one.input_wh):
+        alike, size = list(run), max(_MAX_BATCH * plan.tile_px**2 // (width * height), 1)
+        yield from (alike[i : i + size] for i in range(0, len(alike), size))
+
+
+def _stacked(rgb: Tensor, plan: TilePlan, passes: list[Pass]) -> Tensor:
+    shape = (len(passes), *passes[0].input_wh[::-1], 3)
+    batch = rgb.new_full(shape, PAD_GREY / 255).permute(0, 3, 1, 2)
+    for slot, one in zip(batch, passes, strict=True):
+        if one.xyxy:
+            x0, y0, x1, y1 = one.xyxy
+            pixels = rgb[:, y0:y1, x0:x1]
+        else:
+            method = "area" if plan.whole_scale < 1 else "bilinear"
+            pixels = F.interpolate(rgb[None], plan.whole_wh[::-1], mode=method)[0]
+        slot[:, : pixels.shape[1], : pixels.shape[2]] = pixels
     return batch
 
 

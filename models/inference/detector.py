@@ -10,7 +10,7 @@ from models.inference.backend import Backend
 from models.inference.fusion import Sightings
 from models.inference.manifest import Manifest
 from models.inference.suppression import VOTING_SHARE
-from models.inference.tiling import plan_tiles
+from models.inference.tiling import TilePlan, plan_tiles
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,13 @@ class Detector:
         floor = min(floor, lowest)
         return self.sight(image, floor).defects_and_traces(self.manifest.views, thresholds, floor)
 
+    def plan(self, frame_wh: tuple[int, int]) -> TilePlan:
+        return plan_tiles(frame_wh, self.manifest.tile_px, self.manifest.shared_tiles)
+
     def sight(self, image: NDArray[np.uint8], floor: float) -> Sightings:
         """What each view sees down to `floor`, before views and thresholds are applied."""
         image = _as_bgr(image)
-        plan = plan_tiles((image.shape[1], image.shape[0]), self.manifest.tile_px)
+        plan = self.plan((image.shape[1], image.shape[0]))
         cells = self.backend.run(image, plan, VOTING_SHARE * floor)
         return Sightings.from_cells(cells, plan, floor, self.manifest.weighted_nms)
 

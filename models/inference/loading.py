@@ -180,8 +180,10 @@ def _open_ours(model: ModelFile) -> Opened:
         from models.inference.cpu import CpuBackend, read_graph
 
         graph = read_graph(model.cpu_xml, model.cpu_bin)
-        if graph.output().shape[1] != 4 + len(manifest.classes):
+        if graph.output().partial_shape[1] != 4 + len(manifest.classes):
             raise ValueError("its classes do not match its network")
+        if graph.is_dynamic() != manifest.shared_tiles:
+            raise ValueError("its `shared_tiles` does not match its network")
         stored = manifest.cpu_precision
         yield f"The stored {stored} graph", partial(CpuBackend, graph, stored)
         yield "FP32", partial(CpuBackend, float_graph(), "FP32")
@@ -220,7 +222,7 @@ def _open_onnx(data: bytes) -> Opened:
 def _graph_of(network: "Network", manifest: Manifest) -> "ov.Model":
     from models.inference.conversion import to_graph
 
-    return to_graph(network, manifest.tile_px)
+    return to_graph(network, manifest.tile_px, manifest.shared_tiles)
 
 
 def _paths(opened: Opened, device: str, on_gpu: bool, notices: list[str]) -> _Paths:

@@ -5,7 +5,9 @@ import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-FORMAT_VERSION = 2
+from models.networks.architecture import ALUNET
+
+FORMAT_VERSION = 3
 STOCK_ARCH, ONNX_ARCH = "ultralytics", "onnx"
 """What `arch` says of networks that Alusight does not build itself."""
 STOCK_THRESHOLD = 0.25
@@ -30,13 +32,16 @@ class Views:
     """Multiplies the odds of every score from a tile."""
     large_odds: tuple[float, ...] = ()
     """For each class, a further factor for a tile's boxes from twice `whole_from`."""
+    confirmed: tuple[int, ...] = ()
+    """The classes of which a whole view's box scores no more than the tiles' best box in it."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.whole_from <= self.tiles_to <= 1:
             raise ValueError("the views must satisfy 0 <= whole_from <= tiles_to <= 1")
         if not all(0 < odds <= 1 for odds in (self.tile_odds, *self.large_odds)):
             raise ValueError("the views' odds must be above 0 and at most 1")
-        object.__setattr__(self, "large_odds", tuple(self.large_odds))  # JSON gives a list
+        for name in ("large_odds", "confirmed"):  # JSON gives lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ class Manifest:
     """How the model was trained, and what it scored on the frames set aside."""
     weighted_nms: bool = False
     """Whether a box's score is the weighted mean of its voters' scores, and not the best one."""
+    shared_tiles: bool = False
+    """Whether neighbouring tiles go through the network as one block. Only alunet's can."""
 
     def __post_init__(self) -> None:
         named = isinstance(self.classes, list) and all(isinstance(c, str) for c in self.classes)
@@ -59,10 +66,14 @@ class Manifest:
             raise ValueError("the classes must be a list of names")
         if not isinstance(self.tile_px, int) or self.tile_px not in _TILE_PX:
             raise ValueError(f"the input size {self.tile_px} is not a multiple of 32 in 64 to 2048")
+        if self.shared_tiles and self.arch != ALUNET:
+            raise ValueError(f"the tiles of {self.arch} cannot share their work")
         if len(self.thresholds) != len(self.classes):
             raise ValueError("there must be one threshold for each class")
         if len(self.views.large_odds) not in (0, len(self.classes)):
             raise ValueError("the views must give odds for each class, or for none")
+        if not set(self.views.confirmed) <= set(range(len(self.classes))):
+            raise ValueError("the views name a class that the model does not have")
         if not all(math.isfinite(t) and 0 < t < 1 for t in self.thresholds):
             raise ValueError("thresholds must lie between 0 and 1")
 

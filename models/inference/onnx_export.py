@@ -41,7 +41,7 @@ def export_onnx(file: Path, out: Path) -> None:
         "task": "detect",
         "imgsz": str([side, side]),
         "names": str(dict(enumerate(manifest.classes))),
-        MANIFEST_KEY: replace(manifest, cpu_precision="FP32").to_json(),
+        MANIFEST_KEY: replace(manifest, cpu_precision="FP32", shared_tiles=False).to_json(),
     }
     onnx.helper.set_model_props(exported, metadata)
     data = exported.SerializeToString()

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from models.inference.tiling import CELL_PX
 from models.networks.network import Network, cell_centres
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-STRIDE = 8
+STRIDE = CELL_PX
 REACH_UNIT_PX = 16
 _MAX_LOG_REACH = 4.5
 _EDGE_FILTER_SUM, _EDGE_GAIN = 0.2, 3.0

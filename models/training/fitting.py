@@ -80,8 +80,8 @@ class Fitting:
         schedule, preset, device = self.schedule, self.sampler.preset, member.device
         learner = copy.deepcopy(self.start).train()
         learner.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        average = ModelEmaV3(learner, decay=0.998, use_warmup=True, warmup_power=0.75)
-        learner.hold_first_layers()
+        average = ModelEmaV3(learner, decay=0.9995, use_warmup=True, warmup_power=0.75)
+        learner.hold_dear_layers()
         optimiser = learner.optimiser(preset, schedule.pace)
         if device.type == "cpu":
             tune_for_cpu(learner)

@@ -23,6 +23,8 @@ def fold_norms(network: nn.Module) -> None:
     """For a network in which each batch norm reads the convolution that is listed before it."""
     for conv, norm in neighbouring_layers(network):
         if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+            if norm.weight.requires_grad and not conv.weight.requires_grad:
+                continue  # folded, the held filters would need their gradient after all
             conv._conv_forward = partial(_folded, conv, norm)  # type: ignore[method-assign]
             norm.forward = getattr(norm, "act", nn.Identity()).forward  # type: ignore[method-assign]
 

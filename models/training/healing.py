@@ -30,8 +30,16 @@ def is_all_band(frame: LabelledFrame) -> bool:
 
     Healing a shorter one would leave a patch that looks like a defect itself.
     """
-    lengths = np.diff(frame.labels.xyxy[:, ::2])
-    return len(lengths) > 0 and bool(lengths.min() >= _BAND_SHARE * frame.image.shape[1])
+    return has_band(frame) and bool(_bands(frame).all())
+
+
+def has_band(frame: LabelledFrame) -> bool:
+    return bool(_bands(frame).any())
+
+
+def _bands(frame: LabelledFrame) -> NDArray[np.bool_]:
+    widths = np.diff(frame.labels.xyxy[:, ::2])[:, 0]
+    return np.asarray(widths >= _BAND_SHARE * frame.image.shape[1])
 
 
 def clean_grain(frame: LabelledFrame, rng: Generator) -> Plane | None:
@@ -69,12 +77,13 @@ def healed(frame: LabelledFrame, grain: Plane) -> LabelledFrame:
         along = cv2.resize(region, (width // _STRETCH_PX + 1, height), interpolation=cv2.INTER_AREA)
         texture = np.pad(grain, ((0, height), (0, width)), "symmetric")[:height, :width, None]
         smooth = cv2.resize(cv2.blur(along, (1, 3)), (width, height))
-        across, down = (
-            np.minimum(np.arange(n), np.arange(n)[::-1]).clip(max=_MARGIN_PX).astype(np.float32)
-            / _MARGIN_PX
-            for n in (width, height)
-        )
-        share = np.minimum(across, down[:, None])
+        share = feathered(width, height, _MARGIN_PX)
         mended = cv2.add(smooth, cv2.merge([texture] * 3), dtype=cv2.CV_8U)
         region[:] = cv2.blendLinear(mended, region, share, 1 - share)
     return LabelledFrame(image, frame.labels)
+
+
+def feathered(width: int, height: int, margin_px: int) -> Plane:
+    """1 in the middle, falling to 0 at the sides."""
+    across, down = (np.minimum(np.arange(n), np.arange(n)[::-1]) for n in (width, height))
+    return np.asarray(np.minimum(across, down[:, None]).clip(max=margin_px) / margin_px, np.float32)

@@ -74,10 +74,15 @@ class Learner(nn.Module):
             return Muon(groups, _BETAS, _has_bf16(next(self.parameters()).device))
         return torch.optim.AdamW(groups, betas=_BETAS, fused=True)
 
-    def hold_first_layers(self) -> None:
-        """alunet keeps them as they came, and has twice as many steps for the rest."""
+    def hold_dear_layers(self) -> None:
+        """alunet keeps the filters that are dearest to train as they came, and has more than twice
+        as many steps for the rest.
+        """
         if isinstance(self.network, AluNet):
             fold_norms(self.network.first_layers().eval().requires_grad_(False))
+            for layer in self.network.backbone.modules():
+                if isinstance(layer, nn.Conv2d) and layer.kernel_size == (5, 5):
+                    layer.requires_grad_(False)
 
     def measure_norms(self, batches: Iterable[Tensor]) -> None:
         """Batch norm's running statistics lag behind the weights, by much after a short run."""

@@ -14,7 +14,7 @@ from models.inference.detector import Detector
 from models.inference.manifest import Manifest
 from models.inference.model_file import ModelFile
 from models.inference.probe import Probe
-from models.networks.architecture import ALUNET
+from models.networks.architecture import ALUNET, Architecture
 from models.networks.network import Network
 from models.training.datasets.example import Example
 from models.training.evaluation import evaluate_frames
@@ -49,7 +49,7 @@ def package(
 ) -> ModelFile:
     rng = np.random.default_rng(0)
     tile_px = untuned.tile_px
-    graph = to_graph(network, tile_px)
+    graph = to_graph(network, tile_px, untuned.shared_tiles)
     in_float = CpuBackend(graph, "FP32")
     probe = Probe.answered_by(CudaBackend(network, "cpu", fast=False), tile_px)
 
@@ -89,7 +89,8 @@ def _tuned(
         sightings.append(detector.sight(frame.image, THRESHOLDS[0]))
         truth.append(frame.labels.as_detections())
     seen = (sightings, truth, len(detector.names))
-    default = alunet_views(*seen) if detector.manifest.arch == ALUNET else None
+    is_alunet = Architecture.named(detector.manifest.arch).family == ALUNET
+    default = alunet_views(*seen) if is_alunet else None
     views, threshold = choose_operating_point(*seen, default)
     manifest = replace(detector.manifest, views=views, thresholds=[threshold] * len(detector.names))
     if simulation is None:

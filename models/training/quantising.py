@@ -19,7 +19,7 @@ from models.inference.conversion import to_graph
 from models.inference.detector import Detector
 from models.inference.probe import Probe
 from models.inference.tiling import plan_tiles
-from models.inference.views import draw_view
+from models.inference.views import draw_pass
 from models.networks.alunet import AluNet
 from models.networks.network import Network
 from models.training.datasets.example import Example
@@ -47,7 +47,7 @@ def calibration_views(
         marked = boxes.intersection(plan.tiles.astype(np.float32), frame.labels.xyxy).any(axis=1)
         views = {len(plan.tiles), int(rng.integers(len(plan.tiles)))}
         views |= set(rng.permutation(np.flatnonzero(marked))[:1].tolist())
-        yield from (draw_view(frame.image, plan, view) for view in sorted(views))
+        yield from (draw_pass(frame.image, plan, plan.passes[view]) for view in sorted(views))
 
 
 def quantise(graph: ov.Model, views: Sequence[Image], network: Network | None) -> ov.Model:
@@ -55,7 +55,8 @@ def quantise(graph: ov.Model, views: Sequence[Image], network: Network | None) -
     if isinstance(network, AluNet):
         evened = equalised(network, views)
         round_keeping_sums(evened.get_parameter("backbone.0.0.weight"))
-        graph, views = to_graph(evened, len(views[0])), list(map(with_full_range, views))
+        graph = to_graph(evened, len(views[0]), graph.is_dynamic())
+        views = list(map(with_full_range, views))
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF looks for CUDA
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws progress bars of its own
         import nncf

@@ -18,7 +18,8 @@ from models.training.crops import (
     whole_view,
 )
 from models.training.datasets.example import Example
-from models.training.healing import clean_grain, healed, is_all_band
+from models.training.grafting import graft
+from models.training.healing import clean_grain, has_band, healed, is_all_band, metal_colour
 from models.training.labels import LabelledFrame, Labels
 from models.training.presets import Preset
 
@@ -119,6 +120,9 @@ class CropSampler:
                 crop = replace(crop, labels=Labels.of((), (), ()))
             if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
                 crop = paste_mark(crop, native.frame, simulation.names, rng)
+            if pool is real and len(native.frame.labels) and rng.random() < self.preset.graft_share:
+                donor = real.draw(rng)[view is whole]
+                crop = graft(crop, metal_colour(native.frame, rng), donor, rng)
             vary = recolour if self.preset.recolour else relight
             return LabelledFrame(vary(crop.image, rng), crop.labels)
 
@@ -137,7 +141,8 @@ def _twins(real: _Pool, rng: Generator) -> Iterator[LabelledFrame]:
     """Ends where no frame needs a twin, or none shows clean metal to borrow grain from."""
     while needy := [frame for frame in real.frames if is_all_band(frame)]:
         donors = (real.frames[index] for index in rng.permutation(len(real.frames)))
-        grains = (clean_grain(donor, rng) for donor in donors)
+        # Beside a band, unlabelled metal often has the same defect, so such frames come last.
+        grains = (clean_grain(donor, rng) for donor in sorted(donors, key=has_band))
         grain = next((grain for grain in grains if grain is not None), None)
         if grain is None:
             return

@@ -82,9 +82,12 @@ def _joined(device: str, rank: int, size: int, meeting: str) -> Iterator[Member]
         torch.cuda.set_device(member.device)
     backend = "nccl" if device == "cuda" and distributed.is_nccl_available() else "gloo"
     distributed.init_process_group(backend, meeting, world_size=size, rank=rank)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(threads // size, 1))  # the members share the cores
     try:
         yield member
     finally:
+        torch.set_num_threads(threads)
         distributed.destroy_process_group()
 
 

@@ -120,6 +120,7 @@ def train_model(
         Manifest.untuned(architecture.name, names, settings.tile_px),
         scores={"training": training},
         weighted_nms=architecture.one_of(HEADS) is not None,
+        shared_tiles=architecture.family == ALUNET,
     )
     model = package(network, untuned, trained_on, set_aside, simulation, progress.note)
     model.write(out)

@@ -69,7 +69,7 @@ def test_a_recipe_of_format_1():
     assert (recipe.taught["top"].frame_wh, spec.model.exists()) == ((320, 240), True)
 
 
-@pytest.mark.parametrize(("version", "score"), [(1, 0.902), (2, 0.860)])
+@pytest.mark.parametrize(("version", "score"), [(1, 0.902), (2, 0.860), (3, 0.860)])
 def test_a_model_file_of_each_format(version, score):
     """Its weights are made up, and nearly all zero, so that it is small."""
     from models.inference.cuda import CudaBackend

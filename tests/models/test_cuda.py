@@ -57,14 +57,16 @@ def assert_same_defects(first, second, image):
     assert a.xyxy == pytest.approx(b.xyxy, abs=3)
 
 
-def test_every_view_matches_the_cpu_path_across_batches_and_frame_sizes(network, monkeypatch):
+@pytest.mark.parametrize("shared", [False, True])
+def test_every_view_matches_the_cpu_path_across_batches_and_sizes(network, monkeypatch, shared):
+    monkeypatch.setattr("models.inference.peaks.FAINT_SCORE", 0)  # rounding moves faint peaks
     monkeypatch.setattr(cuda, "_MAX_BATCH", 4)
     in_torch, in_openvino = (
         CudaBackend(network, "cpu", False),
-        CpuBackend(to_graph(network, 640), "FP32"),
+        CpuBackend(to_graph(network, 640, shared), "FP32"),
     )
     for image in FRAMES:
-        plan = plan_tiles(image.shape[1::-1], 640)
+        plan = plan_tiles(image.shape[1::-1], 640, shared)
         given, expected = (backend.run(image, plan, 0) for backend in (in_torch, in_openvino))
         for tile, same_tile in zip(given[:-1], expected[:-1], strict=True):
             assert np.abs(tile.score - same_tile.score).max() < 0.002

@@ -20,7 +20,8 @@ _OTHER_CLASS_WEIGHT = 0.3
 _SMALLEST_VISIBLE_PX = 4.5
 _BEYOND_CROP_PX = 256
 _EVEN_CELLS, _EVENING, _MAX_WEIGHT = 16, 0.65, 2.5
-_REACH_GAIN = 0.75
+_REACH_GAIN, _OVERLAP_GAIN = 0.375, 2.0
+_FINITE_LOG_REACH = 6
 
 
 class Targets(NamedTuple):
@@ -71,7 +72,7 @@ def cell_targets(labels: Labels, side_px: int) -> Targets:
 
 
 def dense_loss(logits: Tensor, log_reach: Tensor, targets: Sequence[Tensor]) -> Tensor:
-    """Quality focal loss on the heat map, plus smooth L1 on the reach of hot cells."""
+    """Quality focal loss on the heat map, plus smooth L1 and IoU on the boxes of hot cells."""
     class_id, heat, weight, true_log_reach = targets
     logits, log_reach = (x.float().permute(0, 2, 3, 1) for x in (logits, log_reach))
     truth = torch.zeros_like(logits).scatter_(-1, class_id[..., None], heat[..., None])
@@ -80,8 +81,21 @@ def dense_loss(logits: Tensor, log_reach: Tensor, targets: Sequence[Tensor]) -> 
     # Doubt about a defect's class must not halve its score and let it pass.
     focus = focus * torch.where(truth > 0, 1, 1 - (1 - _OTHER_CLASS_WEIGHT) * heat[..., None])
     miss = F.smooth_l1_loss(log_reach, true_log_reach, beta=0.03, reduction="none").sum(-1)
-    total = (weight * ((entropy * focus).sum(-1) + _REACH_GAIN * heat * miss)).sum()
+    misplaced = _REACH_GAIN * miss + _OVERLAP_GAIN * (1 - _overlap(log_reach, true_log_reach))
+    total = (weight * ((entropy * focus).sum(-1) + heat * misplaced)).sum()
     return total / (weight * heat).sum().clamp(min=_EVEN_CELLS)
+
+
+def _overlap(log_reach: Tensor, true_log_reach: Tensor) -> Tensor:
+    """The IoU of two boxes that are given from the same cell."""
+    reach, true_reach = (
+        x.clamp(max=_FINITE_LOG_REACH).exp() - 1 for x in (log_reach, true_log_reach)
+    )
+    area, true_area, shared = (
+        (sides[..., :2] + sides[..., 2:]).clamp(min=1e-3).prod(-1)
+        for sides in (reach, true_reach, torch.minimum(reach, true_reach))
+    )
+    return shared / (area + true_area - shared)
 
 
 class DenseObjective(Objective):

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from camera.images import Image
 from models import boxes
 from models.inference.tiling import plan_tiles
-from models.inference.views import draw_view
+from models.inference.views import draw_pass
 from models.networks.network import Network, as_rgb
 from models.training.report.cases import Case
 
@@ -61,7 +61,9 @@ def with_heat(network: Network, tile_px: int, image: Image, case: Case) -> Image
     fits_a_tile = boxes.long_side(box) <= tile_px
     for view, window, scale in views if fits_a_tile else views[1:]:
         in_view = ((box - np.tile(window[:2], 2)) * scale).astype(np.float32)
-        score, heat = grad_cam(network, draw_view(image, plan, view), in_view, case.class_id)
+        score, heat = grad_cam(
+            network, draw_pass(image, plan, plan.passes[view]), in_view, case.class_id
+        )
         explained.append((score, heat, window, scale))
     _, heat, (x0, y0, x1, y1), scale = max(explained, key=lambda view: view[0])
     shown = heat[: max(round((y1 - y0) * scale), 1), : max(round((x1 - x0) * scale), 1)]
