@@ -50,7 +50,7 @@ def test_each_tile_gets_just_the_cells_that_show_it_from_one_bounded_block(width
         for share, cells in block.split(corners):
             tile = plan.tiles[share.view]
             assert (np.add(tile[:2], share.shift_xy) == block.xyxy[:2]).all()
-            low, high = (cells[:2].min(axis=1), cells[2:4].max(axis=1)) + np.array(share.shift_xy)
+            low, high = np.add((cells[:2].min(axis=1), cells[2:4].max(axis=1)), share.shift_xy)
             beyond = np.hstack([-low, high - (tile[2:] - tile[:2])])
             assert ((beyond >= 0) & (beyond < CELL_PX)).all()
             answered.append(share.view)
