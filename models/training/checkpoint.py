@@ -44,6 +44,11 @@ class Checkpoint:
                 f"{self.path} is from training with other data or settings; "
                 "repeat that command to resume it, or delete the file to start afresh"
             )
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
+        try:
+            for name, part in parts.items():
+                part.load_state_dict(saved[name])
+        except (KeyError, RuntimeError, ValueError) as error:
+            raise ModelError(
+                f"{self.path} is from another version of Alusight; delete it to start afresh"
+            ) from error
         return History(**saved["history"])

@@ -14,6 +14,7 @@ from models.inference.loading import STARTER_MODEL, load_network
 from models.networks.alunet import BACKBONE
 from models.training import calibrating, fitting, packaging
 from models.training.datasets.splits import read_split
+from models.training.learner import Learner
 from models.training.sampling import CropSampler
 from models.training.trainer import Settings, train_model
 from tests.app.rings import Watcher, ring_set
@@ -60,6 +61,10 @@ def test_a_run_resumes_and_falls_back_to_float_where_int8_disagrees(data, tmp_pa
         train_model(split, settings, out, "cpu", Watcher(interrupt_at=4))
     with pytest.raises(ModelError, match="other data or settings"):
         train_model(split, replace(settings, seed=1), out, "cpu", Watcher())
+    with monkeypatch.context() as another_version:
+        another_version.setattr(Learner, "hold_dear_layers", lambda _: None)
+        with pytest.raises(ModelError, match="another version"):
+            train_model(split, settings, out, "cpu", Watcher())
     resumed = Watcher()
     train_model(split, settings, out, "cpu", resumed)
     assert resumed.done == [4 / 8, 5 / 8, 6 / 8, 7 / 8]
