@@ -4,6 +4,7 @@ Every frame shows the profile running from right to left, so its leading end is 
 Profiles may overlap, since a camera downstream sees one while the next has already started.
 """
 
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -75,6 +76,7 @@ class Status:
     faults: tuple[Fault, ...] = ()
     previews: Mapping[str, Image] = field(default_factory=dict)
     """What cameras see while no profile is before them."""
+    at: float = field(default_factory=time.monotonic)
 
 
 Event = Begin | Frame | End | Status

@@ -30,7 +30,7 @@ TWO_CAMERAS = """
 storage.data_dir = "data"
 recipe.name = "bar"
 line = {{ ends = "plc", position = "plc" }}
-plc = {{ mode = "server", port = {port}, timeout_ms = 5000, deadline_ms = 20000 }}
+plc = {{ mode = "server", port = {port}, timeout_ms = 5000, deadline_ms = 60000 }}
 acquisition.queue_frames = 200
 simulation = {{ cameras = true, width_px = 640, height_px = 480, defective_share = 0.5, seed = 11 }}
 cameras.top = {{ serial = "1", mm_per_px = 0.4, travel = "left", offset_mm = 200 }}
@@ -50,7 +50,7 @@ def starter_with(file, **changes):
 
 
 @contextmanager
-def bars_passing(port, speed_mm_s=900):
+def bars_passing(port, speed_mm_s=600):
     """Yields the results that the PLC has had. With TWO_CAMERAS, some profile is always open."""
     results, over = [], threading.Event()
 

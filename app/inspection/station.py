@@ -45,6 +45,7 @@ class Station:
         self.beat_at = time.monotonic()
         self._layout = source.layout
         self._status = _STARTING if self._layout.live else Status({})
+        self._mended: tuple[Fault | None, float] = None, 0
         self._open: dict[int, OpenProfile] = {}
         self._undrawn: tuple[OpenProfile, Frame, Findings] | None = None
         self._stopping = threading.Event()
@@ -132,15 +133,26 @@ class Station:
         self.changeover.take_offers(self.plc.requested_recipe, idle)
         self._beat()
         if idle:
-            self.changeover.follow(self.plc.requested_recipe)
-            self.changeover.revive(now=False)
+            self._mend()
         self.changeover.retire([profile.detector for profile in self._open.values()])
+
+    def _mend(self) -> None:
+        """Loading blocks the loop while frames pile up, so its fault waits for a newer status."""
+        changeover, requested = self.changeover, self.plc.requested_recipe
+        fault = changeover.detector_fault() or changeover.recipe_fault(requested)
+        changeover.follow(requested)
+        changeover.revive(now=False)
+        remains = changeover.detector_fault() or changeover.recipe_fault(requested)
+        if fault and not remains and self._layout.live:
+            self._mended = fault, time.monotonic()
 
     def _beat(self, online: bool = True) -> None:
         """Only this loop advances the heartbeat, so a hung station stops beating."""
         changeover, self.beat_at = self.changeover, time.monotonic()
+        mended, mended_at = self._mended
         causes = (
             *self._status.faults,
+            mended if self._status.at < mended_at else None,
             changeover.detector_fault(),
             self._books.fault,
             changeover.recipe_fault(self.plc.requested_recipe),

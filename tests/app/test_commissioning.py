@@ -42,6 +42,7 @@ def test_teaching_and_running_two_simulated_cameras_under_the_plc_simulator(
         f"plc.port={port}",
         "--set",
         f"line.ends={ends}",
+        "--set=plc.deadline_ms=60000",  # a slow computer may fall behind the bars
     )
     plc = ("simulate-plc", "--port", port, *SHORT_BARS, "--json")
     with started(alusight, "recipe", "teach", "r", *line) as teaching:

@@ -1,5 +1,6 @@
 import itertools
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,9 @@ from app.config import PlcConfig
 from app.errors import ConfigError
 from app.plc.link import Link
 from camera.faults import Fault, Reason
+from camera.frame import Layout, Status
 from camera.images import read_image
-from tests.app.scripted import profile
+from tests.app.scripted import ScriptedSource, profile
 
 
 def with_frame(events, index=1, **changes):
@@ -81,6 +83,18 @@ def test_nothing_passes_while_the_detector_cannot_be_restarted(make_station, log
     station.run(on_result=lambda result: model.unlink() if result.part_id == "a" else model.touch())
     assert [record["verdict"] for record in logged()] == ["uninspected", "uninspected", "pass"]
     assert "model is gone" in logged()[1]["reason"]
+
+
+def test_ready_does_not_return_on_a_status_from_before_the_detectors_restart(
+    make_station, monkeypatch
+):
+    monkeypatch.setattr(ScriptedSource, "layout", Layout("simulated", {"top": 0.1}, live=True))
+    stale, after = Status({}), time.monotonic() + 3600
+    full = Status({}, (Fault(Reason.QUEUE_FULL, "full"),), at=after)
+    script = [stale, *profile("a", "crash"), stale, stale, full, *[Status({}, at=after)] * 2]
+    shown = []
+    make_station(script).run(on_faults=lambda faults: shown.append([f.reason for f in faults]))
+    assert shown[shown.index([Reason.DETECTOR]) :] == [[Reason.DETECTOR], [Reason.QUEUE_FULL], []]
 
 
 def test_a_pass_is_durable_before_it_is_signalled(make_station, logged):
