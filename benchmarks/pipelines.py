@@ -5,6 +5,7 @@ The peers have untrained weights, so they find nothing and pay nothing for mergi
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from camera.images import Image, encode_jpeg
 from models import Detector, load_detector
+from models.inference.loading import STARTER_MODEL, load_network
 from models.inference.manifest import Manifest
 from models.inference.tiling import plan_tiles
 from models.inference.views import draw_pass
@@ -56,6 +58,17 @@ def alusight_in_int8(arch: str, frames: Sequence[Image], scratch: Path, device: 
     graph = quantise(to_graph(network, TILE_PX), _views(frames[0]), network)
     manifest = Manifest.untuned(arch, list(map(str, range(_CLASSES))), TILE_PX)
     return Detector(manifest, CpuBackend(graph, "INT8")).detect
+
+
+def alusight_with_shared_tiles(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
+    from models.inference.conversion import to_graph
+    from models.inference.cpu import CpuBackend
+    from models.training.quantising import quantise
+
+    network, manifest = load_network(STARTER_MODEL)
+    assert network is not None
+    graph = quantise(to_graph(network, TILE_PX, any_size=True), _views(frames[0]), network)
+    return Detector(replace(manifest, shared_tiles=True), CpuBackend(graph, "INT8")).detect
 
 
 def sahi(frames: Sequence[Image], scratch: Path, device: str) -> Inspect:
@@ -105,6 +118,7 @@ _EVERYWHERE: dict[str, Setup] = {
 }
 PIPELINES: dict[str, dict[str, Setup]] = {
     "cpu": _EVERYWHERE
+    | {f"{STARTER}, with shared tiles": alusight_with_shared_tiles}
     | {
         f"{ULTRALYTICS} OpenVINO INT8, {name}, {way}": partial(
             ultralytics_int8, name.lower(), batched

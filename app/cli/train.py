@@ -51,6 +51,13 @@ def train(
         int | None,
         typer.Option(min=1, max=64, help="Train in this many. Default: one for each GPU."),
     ] = None,
+    shared_tiles: Annotated[
+        bool,
+        typer.Option(
+            "--shared-tiles",
+            help="alunet then inspects its tiles as one block: faster, and maybe less accurate.",
+        ),
+    ] = False,
     skip_bad: SkipBad = False,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     device: Device = "auto",
@@ -75,7 +82,17 @@ def train(
     epochs = epochs or (None if minutes else PRESETS[preset].epochs)
     minutes = None if epochs else minutes or _DEFAULT_MINUTES
     settings = Settings(
-        imgsz, minutes, epochs, seed, start_from, simulation, arch, preset, backbone, processes
+        imgsz,
+        minutes,
+        epochs,
+        seed,
+        start_from,
+        simulation,
+        arch,
+        preset,
+        backbone,
+        processes,
+        shared_tiles,
     )
     with TrainingProgress() as progress:
         manifest = train_model(labelled, settings, out, device, progress)

@@ -11,6 +11,7 @@ from models.inference.fusion import Sightings
 from models.inference.manifest import Manifest
 from models.inference.suppression import VOTING_SHARE
 from models.inference.tiling import TilePlan, plan_tiles
+from models.networks.architecture import ALUNET
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ class Detector:
         return self.sight(image, floor).defects_and_traces(self.manifest.views, thresholds, floor)
 
     def plan(self, frame_wh: tuple[int, int]) -> TilePlan:
-        return plan_tiles(frame_wh, self.manifest.tile_px, self.manifest.shared_tiles)
+        manifest = self.manifest
+        return plan_tiles(
+            frame_wh, manifest.tile_px, manifest.shared_tiles, manifest.arch == ALUNET
+        )
 
     def sight(self, image: NDArray[np.uint8], floor: float) -> Sightings:
         """What each view sees down to `floor`, before views and thresholds are applied."""

@@ -71,30 +71,17 @@ class Sightings:
             return boxes.long_side(seen.xyxy) / max(self.plan.frame_wh)
 
         pieces = Detections.concatenate(self.tiles)
-        whole = _confirmed(self.whole, pieces, views)
-        whole = whole[scoring(whole) & (share(whole) >= views.whole_from)]
         pieces = _discounted(pieces, share(pieces), views)
         seen_in = np.repeat(np.arange(len(self.tiles)), list(map(len, self.tiles)))
         pieces, seen_in = pieces[scoring(pieces)], seen_in[scoring(pieces)]
         tiled = join(pieces, seam_groups(pieces, seen_in, self.plan.tiles))
+        whole = self.whole[scoring(self.whole) & (share(self.whole) >= views.whole_from)]
         # A glimpse of one end must not stand in for a long defect.
         piece, rival = _same(tiled, whole)
         as_long = share(whole)[rival] >= _MOST_OF_LENGTH * share(tiled)[piece]
         outranked = piece[as_long & (share(tiled)[piece] > views.tiles_to)]
         trusted = Detections.concatenate([_without(tiled, outranked), whole])
         return join(trusted, nested_groups(trusted)).best_first()
-
-
-def _confirmed(whole: Detections, pieces: Detections, views: Views) -> Detections:
-    """Shrunk, a fine texture is a blur, which the whole view may also see on good metal."""
-    doubted = np.isin(whole.class_id, views.confirmed)
-    if not doubted.any():
-        return whole
-    witnesses = pieces[np.isin(pieces.class_id, views.confirmed)]
-    box, witness = _same(whole, witnesses)
-    best = np.where(doubted, 0, whole.score)
-    np.maximum.at(best, box, witnesses.score[witness])
-    return replace(whole, score=np.minimum(whole.score, best))
 
 
 def _discounted(pieces: Detections, share: NDArray[np.floating], views: Views) -> Detections:

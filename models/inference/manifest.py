@@ -32,16 +32,13 @@ class Views:
     """Multiplies the odds of every score from a tile."""
     large_odds: tuple[float, ...] = ()
     """For each class, a further factor for a tile's boxes from twice `whole_from`."""
-    confirmed: tuple[int, ...] = ()
-    """The classes of which a whole view's box scores no more than the tiles' best box in it."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.whole_from <= self.tiles_to <= 1:
             raise ValueError("the views must satisfy 0 <= whole_from <= tiles_to <= 1")
         if not all(0 < odds <= 1 for odds in (self.tile_odds, *self.large_odds)):
             raise ValueError("the views' odds must be above 0 and at most 1")
-        for name in ("large_odds", "confirmed"):  # JSON gives lists
-            object.__setattr__(self, name, tuple(getattr(self, name)))
+        object.__setattr__(self, "large_odds", tuple(self.large_odds))  # JSON gives a list
 
 
 @dataclass(frozen=True)
@@ -72,8 +69,6 @@ class Manifest:
             raise ValueError("there must be one threshold for each class")
         if len(self.views.large_odds) not in (0, len(self.classes)):
             raise ValueError("the views must give odds for each class, or for none")
-        if not set(self.views.confirmed) <= set(range(len(self.classes))):
-            raise ValueError("the views name a class that the model does not have")
         if not all(math.isfinite(t) and 0 < t < 1 for t in self.thresholds):
             raise ValueError("thresholds must lie between 0 and 1")
 

@@ -14,7 +14,7 @@ from models.inference.peaks import keep_faint_peaks
 
 PAD_GREY = 114
 CELL_PX = 8
-"""The pitch of the cells of a network whose tiles can share their work."""
+"""The pitch of a dense network's cells."""
 _MIN_OVERLAP = 0.1
 _INPUT_STEP_PX = 32
 _BLOCK_PX = 3200
@@ -77,10 +77,13 @@ class TilePlan:
 
 
 @lru_cache(maxsize=16)
-def plan_tiles(frame_wh: tuple[int, int], tile_px: int, shared: bool = False) -> TilePlan:
+def plan_tiles(
+    frame_wh: tuple[int, int], tile_px: int, shared: bool = False, dense: bool = False
+) -> TilePlan:
     """The fewest tiles that overlap by a tenth or more, evenly spread, row by row.
 
-    With `shared`, a block of neighbours is one pass, so their overlaps are computed only once.
+    A `dense` network answers with one grid of cells. With `shared`, it is dense too, and a
+    block of neighbours is one pass, so their overlaps are computed only once.
     """
     width, height = frame_wh
     across, down = _starts(width, tile_px), _starts(height, tile_px)
@@ -88,13 +91,14 @@ def plan_tiles(frame_wh: tuple[int, int], tile_px: int, shared: bool = False) ->
         (x, y, min(x + tile_px, width), min(y + tile_px, height)) for y in down for x in across
     ]
     tiles, square = np.array(boxes), (tile_px, tile_px)
+    cell_rows = tile_px // CELL_PX if dense or shared else 1
     if shared:
         views = np.arange(len(tiles)).reshape(len(down), len(across))
         blocks = itertools.product(_runs(len(down), tile_px), _runs(len(across), tile_px))
         passes = [_shared_pass(tiles, views[np.ix_(*block)].ravel().tolist()) for block in blocks]
     else:
-        passes = [Pass(box, square, (Share(view),)) for view, box in enumerate(boxes)]
-    whole = Pass(None, square, (Share(len(tiles)),), tile_px // CELL_PX if shared else 1)
+        passes = [Pass(box, square, (Share(view),), cell_rows) for view, box in enumerate(boxes)]
+    whole = Pass(None, square, (Share(len(tiles)),), cell_rows)
     return TilePlan(frame_wh, tile_px, tiles, (*passes, whole))
 
 

@@ -100,16 +100,16 @@ class Fitting:
         for bgr, *targets in self._batches(self.sampler, seed, member, workers):
             history.spent_s = time.monotonic() - started_at
             done = member.agreed(
-                max(history.step / schedule.steps, history.spent_s / schedule.seconds)
+                min(max(history.step / schedule.steps, history.spent_s / schedule.seconds), 1)
             )
             if leads and losses and done * _CURVE_POINTS >= len(history.curve) + 1:
                 history.curve.append(_point(history.step, losses, average.module, held))
                 losses = []
+            if done >= schedule.settle_at:  # also where a resumed run has no step left
+                learner.settle()
             if done >= 1 and history.step > 0:
                 break
-            set_rates(optimiser, preset, min(done, 1))
-            if done >= schedule.settle_at:
-                learner.settle()
+            set_rates(optimiser, preset, done)
             loss = shared(bgr, targets)
             if not loss.isfinite():
                 raise ModelError(f"training diverged at step {history.step}")

@@ -21,8 +21,6 @@ class Preset:
     """Gives crops other hues. Otherwise they are only relit, much as Ultralytics does."""
     twins: bool = True
     """Also learns from defect-free twins of the frames whose labels run along the whole bar."""
-    graft_share: float = 0.6
-    """The share of real crops that are offered a real defect from another frame."""
     whole_share: float = 0.5
     """The share of real crops that are cut from the shrunk whole frame."""
     epochs: int | None = None
@@ -39,7 +37,6 @@ _PAPER = Preset(
     mosaic=1.0,
     recolour=False,
     twins=False,
-    graft_share=0,
     batch=16,
     whole_share=0.33,
 )
@@ -51,9 +48,7 @@ PRESETS = {
         "adamw", rate=1.5e-3, weight_decay=0, batch=16, crop_px=2048, twins=False, augment=False
     ),
 }
-_YOLO_DEFAULT = Preset(
-    "adamw", rate=1e-3, batch=8, recolour=False, twins=False, graft_share=0, whole_share=0.33
-)
+_YOLO_DEFAULT = Preset("adamw", rate=1e-3, batch=8, recolour=False, twins=False, whole_share=0.33)
 """Deep networks without a pretrained backbone learn faster from more and gentler steps."""
 
 

@@ -18,8 +18,7 @@ from models.training.crops import (
     whole_view,
 )
 from models.training.datasets.example import Example
-from models.training.grafting import graft
-from models.training.healing import clean_grain, has_band, healed, is_all_band, metal_colour
+from models.training.healing import clean_grain, has_band, healed, is_all_band
 from models.training.labels import LabelledFrame, Labels
 from models.training.presets import Preset
 
@@ -120,9 +119,6 @@ class CropSampler:
                 crop = replace(crop, labels=Labels.of((), (), ()))
             if simulation and pool is real and view is native and rng.random() < _PASTE_SHARE:
                 crop = paste_mark(crop, native.frame, simulation.names, rng)
-            if pool is real and len(native.frame.labels) and rng.random() < self.preset.graft_share:
-                donor = real.draw(rng)[view is whole]
-                crop = graft(crop, metal_colour(native.frame, rng), donor, rng)
             vary = recolour if self.preset.recolour else relight
             return LabelledFrame(vary(crop.image, rng), crop.labels)
 

@@ -52,6 +52,7 @@ class Settings:
     backbone: Path | None = None
     processes: int | None = None
     """Default: one for each GPU, or one on the CPU."""
+    shared_tiles: bool = False
 
 
 def train_model(
@@ -120,7 +121,7 @@ def train_model(
         Manifest.untuned(architecture.name, names, settings.tile_px),
         scores={"training": training},
         weighted_nms=architecture.one_of(HEADS) is not None,
-        shared_tiles=architecture.family == ALUNET,
+        shared_tiles=settings.shared_tiles,
     )
     model = package(network, untuned, trained_on, set_aside, simulation, progress.note)
     model.write(out)
@@ -151,6 +152,8 @@ def _architecture(settings: Settings, source: Source | None) -> Architecture:
         architecture = source.own_architecture()
     if settings.backbone and (source or architecture.family != ALUNET):
         raise ModelError("--backbone is only for an alunet that starts from no other model")
+    if settings.shared_tiles and architecture.family != ALUNET:
+        raise ModelError("--shared-tiles is only for alunet")
     return architecture
 
 

@@ -10,7 +10,7 @@ from models import boxes
 from models.detections import Detections
 from models.inference.fusion import Sightings
 from models.inference.manifest import Views
-from models.training.metrics import finds, tally
+from models.training.metrics import tally
 
 THRESHOLDS = np.arange(20, 81, 2) / 100
 _FALSE_MARKS_PER_MISS = 3
@@ -18,7 +18,6 @@ _NEIGHBOURS = np.array([1, 2, 3, 2, 1]) / 9
 _SIZES = list(itertools.product((0.05, 0.02, 0.1), (1.0, 0.25, 0.1)))
 _ALUNET_VIEWS, _LARGE_ODDS = Views(0.05, 0.1, tile_odds=0.67), 0.5
 _WHOLE_SEES_SCORE, _WHOLE_SEES_SHARE = 0.35, 0.75
-_TILES_SURE_SCORE, _FEWEST_CONFIRMED = 0.7, 2
 _WORTH_A_CHANGE = 2.0
 _CLEAN_MARGIN = 0.05
 
@@ -28,8 +27,7 @@ def alunet_views(
 ) -> Views:
     """Large defects are left more to the whole view, but only of a class that it is shown to see.
 
-    A hairline is large too, and vanishes when the frame is shrunk. Where tiles are the surer of
-    every large label of a class, they must confirm what the whole view reports of it.
+    A hairline is large too, and vanishes when the frame is shrunk.
     """
     large = [
         labels[boxes.long_side(labels.xyxy) > _ALUNET_VIEWS.tiles_to * max(seen.plan.frame_wh)]
@@ -38,23 +36,7 @@ def alunet_views(
     whole = [seen.whole[seen.whole.score >= _WHOLE_SEES_SCORE] for seen in sightings]
     rates = (tally(whole, large, class_id).found_rate or 0 for class_id in range(class_count))
     odds = tuple(_LARGE_ODDS if rate >= _WHOLE_SEES_SHARE else 1.0 for rate in rates)
-    confirmed = (c for c in range(class_count) if _tiles_are_surer(sightings, large, c))
-    return replace(_ALUNET_VIEWS, large_odds=odds, confirmed=tuple(confirmed))
-
-
-def _tiles_are_surer(
-    sightings: Sequence[Sightings], truth: Sequence[Detections], class_id: int
-) -> bool:
-    def best_scores(seen: Detections, labels: Detections) -> list[float]:
-        seen, labels = (each[each.class_id == class_id] for each in (seen, labels))
-        return list((finds(seen, labels) * seen.score[:, None]).max(axis=0, initial=0))
-
-    tiles, whole = [], []
-    for seen, labels in zip(sightings, truth, strict=True):
-        tiles += best_scores(Detections.concatenate(seen.tiles), labels)
-        whole += best_scores(seen.whole, labels)
-    sure = np.array(tiles) >= _TILES_SURE_SCORE
-    return bool(sure.sum() >= _FEWEST_CONFIRMED and np.greater_equal(tiles, whole).all())
+    return replace(_ALUNET_VIEWS, large_odds=odds)
 
 
 def choose_operating_point(

@@ -12,7 +12,7 @@ from models import load_detector
 from models.errors import ModelError
 from models.inference.loading import STARTER_MODEL, load_network
 from models.networks.alunet import BACKBONE
-from models.training import calibrating, fitting, packaging
+from models.training import calibrating, fitting, packaging, trainer
 from models.training.datasets.splits import read_split
 from models.training.learner import Learner
 from models.training.sampling import CropSampler
@@ -29,11 +29,12 @@ def data(tmp_path_factory):
 
 
 def test_train_learns_a_new_class_and_evaluate_scores_it(alusight, data, tmp_path):
-    options = ("--from", STARTER_MODEL, "--imgsz", 128, "--epochs", 50)
+    options = ("--from", STARTER_MODEL, "--imgsz", 128, "--epochs", 50, "--shared-tiles")
     trained = alusight("train", data, "--out", "ring.alusight", *options)
     assert "Training on 14 frames, with 2 set aside" in trained.stderr
     assert "Training: 50%" in trained.stderr
     assert [file.name for file in tmp_path.iterdir()] == ["ring.alusight"]
+    assert len(load_detector(tmp_path / "ring.alusight", "cpu").plan(WH).passes) == 2
     [figures] = alusight.json("evaluate", "ring.alusight", data, "--json")
     assert (figures["frames"], figures["found_rate"]) == (6, 1)
     assert figures["classes"]["ring"]["ap50"] == figures["map50"] > 0.8
@@ -43,6 +44,12 @@ def test_train_learns_a_new_class_and_evaluate_scores_it(alusight, data, tmp_pat
     ]
     assert (len(curve), curve[-1]["epoch"]) == (20, 50)
     assert curve[-1]["set_aside_loss"] < curve[0]["set_aside_loss"] / 2
+
+
+def test_only_alunet_shares_its_tiles(data, tmp_path):
+    settings = Settings(128, None, 1, arch="yolov8n", shared_tiles=True)
+    with pytest.raises(ModelError, match="only for alunet"):
+        train_model(read_split(data, "train"), settings, tmp_path / "model", "cpu", Watcher())
 
 
 def test_evaluate_refuses_data_of_other_classes(alusight, data):
@@ -70,6 +77,24 @@ def test_a_run_resumes_and_falls_back_to_float_where_int8_disagrees(data, tmp_pa
     assert resumed.done == [4 / 8, 5 / 8, 6 / 8, 7 / 8]
     assert any("INT8 is not used" in note for note in resumed.notes)
     assert load_detector(out, "cpu").device.endswith("FP32")
+
+
+def test_a_run_that_was_stopped_while_calibrating_resumes_to_the_same_weights(
+    data, tmp_path, monkeypatch
+):
+    packaged = []
+
+    def interrupt(network, *_):
+        packaged.append(network.state_dict())
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(trainer, "package", interrupt)
+    settings = Settings(128, None, 1, start_from=STARTER_MODEL)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            train_model(read_split(data, "train"), settings, tmp_path / "model", "cpu", Watcher())
+    first, resumed = packaged
+    assert all(resumed[name].equal(first[name]) for name in first)
 
 
 def test_simulated_classes_join_the_data_sets_by_name(data):

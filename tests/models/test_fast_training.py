@@ -8,14 +8,12 @@ import torch
 
 from models.inference.conversion import to_graph
 from models.networks.alunet import AluNet
-from models.training.crops import View
 from models.training.folding import fold_norms
-from models.training.grafting import graft
 from models.training.healing import clean_grain, healed, is_all_band
 from models.training.labels import LabelledFrame, Labels
 from models.training.muon import Muon, orthogonalised
 from models.training.quantising import quantise
-from tests.pictures import bar, metal
+from tests.pictures import bar
 
 
 def test_folded_norms_give_the_same_output_and_gradients():
@@ -73,34 +71,6 @@ def test_a_twin_loses_the_crazing_and_keeps_the_groove_and_the_belt():
     assert twin[150:480, 24:-24].std() == pytest.approx(1.5, abs=0.4)
     assert twin[132].mean() < 120
     assert np.array_equal(twin[:70], crazed[:70])
-
-
-@pytest.mark.parametrize("oversampling", [1, 2])
-@pytest.mark.parametrize("seed", range(4))
-def test_a_graft_brings_its_defect_and_label_but_not_its_metal_and_avoids_the_belt(
-    seed, oversampling
-):
-    donor = labelled(metal(spots=[(300, 200)]), 260, 160, 340, 240)
-    image = np.full((320, 320, 3), (60, 80, 100), np.uint8)
-    image[:80] = (200, 200, 30)
-    crop, rng = LabelledFrame(image, Labels.of((), (), ())), np.random.default_rng(seed)
-    grafted = graft(crop, np.array([60, 80, 100]), View(donor, oversampling), rng)
-    [(x0, y0, x1, y1)] = grafted.labels.xyxy
-    y, x = np.nonzero(np.abs(grafted.image[..., 2] / image[..., 2] - 1) > 0.25)
-    assert (x.mean(), y.mean()) == pytest.approx(((x0 + x1) / 2, (y0 + y1) / 2), abs=1.5)
-    assert len(x) == pytest.approx(np.pi * (12 / oversampling) ** 2, rel=0.2)
-    assert (x1 - x0, y0 >= 78) == (80 / oversampling, True)
-    assert np.median(grafted.image[int(y0) : int(y1), int(x0) : int(x1), 2]) == pytest.approx(
-        100, abs=4
-    )
-
-
-def test_a_label_that_is_half_belt_is_not_grafted():
-    image = metal(spots=[(300, 220)])
-    image[:200] = (200, 200, 30)
-    crop = LabelledFrame(metal(wh=(320, 320)), Labels.of((), (), ()))
-    donor, rng = View(labelled(image, 260, 160, 340, 240)), np.random.default_rng(0)
-    assert graft(crop, np.array([160, 150, 145]), donor, rng) is crop
 
 
 def test_edge_filters_still_sum_to_zero_in_int8():

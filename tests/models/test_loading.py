@@ -47,10 +47,9 @@ def with_a_flipped_bit():
         (lambda: with_fields(format_version=4), "version 4"),
         (lambda: with_fields(views={"tile_odds": 0}), "odds must be above 0"),
         (lambda: with_fields(views={"large_odds": [0.5]}), "odds for each class"),
-        (lambda: with_fields(views={"confirmed": [6]}), "a class that the model does not have"),
-        (lambda: with_fields(arch="other", shared_tiles=False), "'other' is unknown"),
-        (lambda: with_fields(arch="yolov8n"), "cannot share their work"),
-        (lambda: with_fields(shared_tiles=False), "`shared_tiles` does not match"),
+        (lambda: with_fields(arch="other"), "'other' is unknown"),
+        (lambda: with_fields(arch="yolov8n", shared_tiles=True), "cannot share their work"),
+        (lambda: with_fields(shared_tiles=True), "`shared_tiles` does not match"),
         (lambda: with_fields(thresholds=[float("nan")] * 6), "thresholds"),
         (
             lambda: with_fields(classes=list("abcdefg"), thresholds=[0.5] * 7, views={}),

@@ -162,22 +162,6 @@ def test_odds_written_as_whole_numbers_are_read():
     assert found.score.tolist() == pytest.approx([2 / 3])
 
 
-@pytest.mark.parametrize(
-    ("tile_y", "tile_score", "tile_class", "expected"),
-    [(100, 0.6, 0, 0.6), (100, 0.3, 0, 0.3), (400, 0.9, 0, 0), (100, 0.9, 1, 0)],
-)
-def test_a_confirmed_class_scores_no_more_in_the_whole_view_than_in_a_tile_there(
-    tile_y, tile_score, tile_class, expected
-):
-    tile = Detections.of([0, tile_y, 600, tile_y + 90], [tile_score], [tile_class])
-    whole = Detections.of([[0, 100, 2560, 200], [0, 900, 2560, 990]], [0.8, 0.7], [0, 1])
-    sightings = Sightings(PLAN, [tile] + [Detections.of()] * 19, whole)
-    found = sightings.defects_and_traces(Views(tiles_to=0.1, confirmed=(0,)), THRESHOLDS, 0.1)
-    bands = found[boxes.long_side(found.xyxy) > 2000]
-    assert bands.score[bands.class_id == 0].max(initial=0) == pytest.approx(expected)
-    assert bands.score[bands.class_id == 1].tolist() == pytest.approx([0.7])
-
-
 def scattered(seed):
     """Boxes of two classes, from specks to bands, some of them left of and above the origin."""
     rng = np.random.default_rng(seed)

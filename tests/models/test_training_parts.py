@@ -164,16 +164,6 @@ def test_only_a_class_that_the_whole_view_sees_is_discounted_in_tiles():
     assert alunet_views([seen], [band_and_hairline], 3).large_odds == (0.5, 1, 1)
 
 
-@pytest.mark.parametrize(
-    ("in_tiles", "confirmed"),
-    [([0.9, 0.9, 0.65], (0,)), ([0.9, 0.9, 0.5], ()), ([0.9], ()), ([0.65] * 3, ())],
-)
-def test_tiles_must_confirm_only_a_class_of_which_they_are_always_the_surer(in_tiles, confirmed):
-    band, plan = Detections.of([0, 0, 600, 90], [0.6], [0]), plan_tiles((640, 640), 640)
-    seen = [Sightings(plan, [Detections.of(band.xyxy, [s], [0])], band) for s in in_tiles]
-    assert alunet_views(seen, [band] * len(seen), 2).confirmed == confirmed
-
-
 @pytest.mark.parametrize(("length", "has_twins"), [(0.9, True), (0.3, False)])
 def test_only_a_frame_labelled_along_the_bar_is_also_shown_without_labels(
     tmp_path, length, has_twins
