@@ -71,10 +71,6 @@ def quantise(graph: ov.Model, views: Sequence[Image], network: Network | None) -
             subset_size=len(views),
             preset=nncf.QuantizationPreset.MIXED,
             ignored_scope=decoding,
-            # Once alunet is equalised, correcting its biases brings its scores no closer.
-            advanced_parameters=nncf.AdvancedQuantizationParameters(
-                disable_bias_correction=isinstance(network, AluNet)
-            ),
         )
 
 
