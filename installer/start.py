@@ -38,6 +38,7 @@ SYSTEM_LIBRARIES = {
 # What the tests run: gcc builds the fault layer over the GenTL producer, and mbpoll is a second
 # opinion on the Modbus server. pdftotext reads the reports.
 TEST_PROGRAMS = {"gcc": "gcc", "mbpoll": "mbpoll", "pdftotext": "poppler-utils"}
+CHINESE_FONT = "fonts-noto-cjk"
 
 
 def python_in(environment: Path) -> Path:
@@ -65,6 +66,8 @@ def missing_packages(testing: bool) -> list[str]:
     missing = [
         package for name, package in TEST_PROGRAMS.items() if testing and not shutil.which(name)
     ]
+    if testing and not any(Path("/usr/share/fonts").rglob("NotoSansCJK*")):
+        missing.append(CHINESE_FONT)
     for library, package in SYSTEM_LIBRARIES.items():
         try:
             ctypes.CDLL(library)
