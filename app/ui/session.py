@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.inspection.runner import Runner
 from app.quality.desk import Desk
+from app.ui.garbage import collected_on_this_thread
 from app.ui.language import use_language
 from app.ui.shell import Shell
 from app.ui.theme import dress
@@ -28,7 +29,10 @@ def open_window(
     dress(application)
     sys.setswitchinterval(_TURN_S)
     wishes = runner.config.window
-    with closing(Shell(Desk(runner), use_language(wishes.language))) as shell:
+    with (
+        collected_on_this_thread(),
+        closing(Shell(Desk(runner), use_language(wishes.language))) as shell,
+    ):
         window = StationWindow(shell, should_close)
         window.showFullScreen() if wishes.full_screen else window.show()
         window.screens.rehearse()

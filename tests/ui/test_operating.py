@@ -1,5 +1,8 @@
 """What an operator does, through the real widgets over a real station."""
 
+import gc
+import threading
+
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -199,3 +202,16 @@ def test_zooming_and_panning_keep_a_box_on_its_defect(qtbot):
     QTest.mouseMove(picture, QPoint(200, 150))
     QTest.mouseRelease(picture, Qt.MouseButton.LeftButton, pos=QPoint(200, 150))
     assert sides() == (150, 249)
+
+
+def test_garbage_is_collected_on_the_windows_thread_alone(launch):
+    user, threads = launch(), []
+    gc.callbacks.append(lambda *_: threads.append(threading.current_thread()))
+    try:
+        worker = threading.Thread(target=lambda: [[] for _ in range(50_000)])
+        worker.start()
+        worker.join()
+        user.sees(lambda: threads and user.counted())
+    finally:
+        gc.callbacks.pop()
+    assert set(threads) == {threading.main_thread()}
