@@ -77,13 +77,12 @@ def healed(frame: LabelledFrame, grain: Plane) -> LabelledFrame:
         along = cv2.resize(region, (width // _STRETCH_PX + 1, height), interpolation=cv2.INTER_AREA)
         texture = np.pad(grain, ((0, height), (0, width)), "symmetric")[:height, :width, None]
         smooth = cv2.resize(cv2.blur(along, (1, 3)), (width, height))
-        share = _feathered(width, height, _MARGIN_PX)
+        across, down = (
+            np.minimum(np.arange(n), np.arange(n)[::-1]).clip(max=_MARGIN_PX).astype(np.float32)
+            / _MARGIN_PX
+            for n in (width, height)
+        )
+        share = np.minimum(across, down[:, None])
         mended = cv2.add(smooth, cv2.merge([texture] * 3), dtype=cv2.CV_8U)
         region[:] = cv2.blendLinear(mended, region, share, 1 - share)
     return LabelledFrame(image, frame.labels)
-
-
-def _feathered(width: int, height: int, margin_px: int) -> Plane:
-    """1 in the middle, falling to 0 at the sides."""
-    across, down = (np.minimum(np.arange(n), np.arange(n)[::-1]) for n in (width, height))
-    return np.asarray(np.minimum(across, down[:, None]).clip(max=margin_px) / margin_px, np.float32)

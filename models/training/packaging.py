@@ -14,7 +14,7 @@ from models.inference.detector import Detector
 from models.inference.manifest import Manifest
 from models.inference.model_file import ModelFile
 from models.inference.probe import Probe
-from models.networks.architecture import ALUNET, Architecture
+from models.networks.architecture import ALUNET
 from models.networks.network import Network
 from models.training.datasets.example import Example
 from models.training.evaluation import evaluate_frames
@@ -89,8 +89,7 @@ def _tuned(
         sightings.append(detector.sight(frame.image, THRESHOLDS[0]))
         truth.append(frame.labels.as_detections())
     seen = (sightings, truth, len(detector.names))
-    is_alunet = Architecture.named(detector.manifest.arch).family == ALUNET
-    default = alunet_views(*seen) if is_alunet else None
+    default = alunet_views(*seen) if detector.manifest.arch == ALUNET else None
     views, threshold = choose_operating_point(*seen, default)
     manifest = replace(detector.manifest, views=views, thresholds=[threshold] * len(detector.names))
     if simulation is None:

@@ -28,13 +28,14 @@ def data(tmp_path_factory):
     return ring_set(tmp_path_factory.mktemp("数据"), WH, train=16, val=6)
 
 
-def test_train_learns_a_new_class_and_evaluate_scores_it(alusight, data, tmp_path):
-    options = ("--from", STARTER_MODEL, "--imgsz", 128, "--epochs", 50, "--shared-tiles")
+@pytest.mark.parametrize(("flags", "passes"), [((), 7), (("--shared-tiles",), 2)])
+def test_train_learns_a_new_class_and_evaluate_scores_it(alusight, data, tmp_path, flags, passes):
+    options = ("--from", STARTER_MODEL, "--imgsz", 128, "--epochs", 50, *flags)
     trained = alusight("train", data, "--out", "ring.alusight", *options)
     assert "Training on 14 frames, with 2 set aside" in trained.stderr
     assert "Training: 50%" in trained.stderr
     assert [file.name for file in tmp_path.iterdir()] == ["ring.alusight"]
-    assert len(load_detector(tmp_path / "ring.alusight", "cpu").plan(WH).passes) == 2
+    assert len(load_detector(tmp_path / "ring.alusight", "cpu").plan(WH).passes) == passes
     [figures] = alusight.json("evaluate", "ring.alusight", data, "--json")
     assert (figures["frames"], figures["found_rate"]) == (6, 1)
     assert figures["classes"]["ring"]["ap50"] == figures["map50"] > 0.8
